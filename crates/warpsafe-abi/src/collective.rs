@@ -1,0 +1,73 @@
+//! The teams, and what their threads do together.
+
+/// An enum that crosses from Rust to the compiler as a constant operand.
+macro_rules! coded {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[repr(u32)]
+        pub enum $name {
+            $(#[doc = $text] $(#[$about])* $variant,)*
+        }
+
+        impl $name {
+            /// The variant whose discriminant is `code`.
+            pub fn from_code(code: u64) -> Option<Self> {
+                [$(Self::$variant),*].into_iter().find(|&variant| variant as u64 == code)
+            }
+
+            /// What messages call it.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+        }
+    };
+}
+
+coded! {
+    /// A team, from the widest to the narrowest. Of a value: the widest team that agrees on it.
+    Level {
+        Grid = "grid",
+        Block = "block",
+        Warp = "warp",
+        Thread = "thread",
+    }
+}
+
+coded! {
+    /// Something that every thread of a team must do, with the same operands.
+    Operation {
+        Barrier = "barrier",
+        OpenToRead = "`sync`",
+        OpenToWrite = "`sync`",
+        Allocate = "shared allocation",
+        Shuffle = "shuffle",
+        Vote = "vote",
+        Each = "`each`",
+        Fill = "`fill`",
+        Mine = "`mine`",
+        Read = "`read`",
+        Boxed = "`boxed`",
+        Chunk = "`chunk`",
+        Set = "`set`",
+        Groups = "`groups`",
+        Split = "`split_at`",
+        Atomic = "`atomic`",
+        Row = "`row`",
+        Tile = "`tile`",
+        Cast = "`cast`",
+        HandOff = "hand-off",
+    }
+}
+
+coded! {
+    /// How a shuffle finds the lane to read. The names are PTX's.
+    Shuffle {
+        Lane = "idx",
+        Up = "up",
+        Down = "down",
+        Xor = "bfly",
+    }
+}

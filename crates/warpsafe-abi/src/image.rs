@@ -1,0 +1,191 @@
+//! Compiled kernels, as the build embeds them and the runtime reads them.
+//!
+//! An image is a run of records. The linker joins several images, and may put zeros between them.
+
+use alloc::vec::Vec;
+
+/// The name of the section that holds the image.
+#[macro_export]
+macro_rules! image_section {
+    () => {
+        "warpsafe_image"
+    };
+}
+
+/// Stands for a package's library where a binary would be named. No binary can have this name.
+pub const LIBRARY: &str = "(library)";
+
+/// One entry of an image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Record<'a> {
+    /// A kernel that compiled.
+    Kernel(CompiledKernel<'a>),
+    /// Why some kernels are missing.
+    Failure(&'a str),
+    /// This executable holds the unit tests of this binary or [`LIBRARY`].
+    Harness(&'a str),
+}
+
+/// A kernel's PTX, and what a launch must know of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CompiledKernel<'a> {
+    /// The binary or [`LIBRARY`] whose unit tests it was compiled for, if any.
+    /// Cargo links their kernels into every executable of the package.
+    pub unit_tests: Option<&'a str>,
+    /// The `type_name` of the function or closure.
+    pub name: &'a str,
+    /// Where it is launched. They tell apart kernels that share a name.
+    pub sites: Vec<Site<'a>>,
+    /// Whether its program has another kernel of this name, so that only a site identifies it.
+    pub ambiguous: bool,
+    /// A hash of the layout of its parameters.
+    pub fingerprint: u64,
+    /// The name of the entry point in `ptx`.
+    pub entry: &'a str,
+    /// One whole PTX module.
+    pub ptx: &'a str,
+    /// The shared memory that it needs, besides what the launch asks for.
+    pub shared_bytes: u64,
+    /// Whether it has a grid barrier, so that all its blocks must run at once.
+    pub cooperative: bool,
+}
+
+/// A place in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Site<'a> {
+    /// As `Location::file`.
+    pub file: &'a str,
+    /// As `Location::line`.
+    pub line: u32,
+    /// As `Location::column`.
+    pub column: u32,
+}
+
+const KERNEL: u8 = b'K';
+const FAILURE: u8 = b'F';
+const HARNESS: u8 = b'H';
+
+/// The record by which an executable knows that it holds the unit tests of `binary`, or else of
+/// the library.
+pub const fn harness_record(binary: Option<&str>) -> [u8; 256] {
+    let name = match binary {
+        Some(name) => name.as_bytes(),
+        None => LIBRARY.as_bytes(),
+    };
+    let mut record = [0; 256];
+    (record[0], record[1]) = (HARNESS, name.len() as u8);
+    record.split_at_mut(9).1.split_at_mut(name.len()).0.copy_from_slice(name);
+    record
+}
+
+impl Record<'_> {
+    /// Appends this record to `image`.
+    pub fn write(&self, image: &mut Vec<u8>) {
+        let mut out = Writer(image);
+        match self {
+            Self::Failure(text) | Self::Harness(text) => {
+                out.0.push(if matches!(self, Self::Failure(_)) { FAILURE } else { HARNESS });
+                out.text(text);
+            }
+            Self::Kernel(kernel) => {
+                out.0.push(KERNEL);
+                out.text(kernel.unit_tests.unwrap_or_default())
+                    .text(kernel.name)
+                    .number(kernel.sites.len() as u64);
+                for site in &kernel.sites {
+                    out.text(site.file).number(site.line.into()).number(site.column.into());
+                }
+                out.number(kernel.ambiguous.into())
+                    .number(kernel.fingerprint)
+                    .text(kernel.entry)
+                    .text(kernel.ptx);
+                out.number(kernel.shared_bytes).number(kernel.cooperative.into());
+            }
+        }
+    }
+}
+
+/// The records of `image`, up to its end or to the first that is not whole.
+pub fn records(image: &[u8]) -> impl Iterator<Item = Record<'_>> {
+    let mut reader = Reader(image);
+    core::iter::from_fn(move || reader.record())
+}
+
+struct Writer<'a>(&'a mut Vec<u8>);
+
+impl Writer<'_> {
+    fn number(&mut self, number: u64) -> &mut Self {
+        self.0.extend(number.to_le_bytes());
+        self
+    }
+
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.number(text.len() as u64).0.extend(text.as_bytes());
+        self
+    }
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn record(&mut self) -> Option<Record<'a>> {
+        match *core::iter::from_fn(|| self.0.split_off_first()).find(|&&tag| tag != 0)? {
+            FAILURE => self.text().map(Record::Failure),
+            HARNESS => self.text().map(Record::Harness),
+            KERNEL => Some(Record::Kernel(CompiledKernel {
+                unit_tests: Some(self.text()?).filter(|name| !name.is_empty()),
+                name: self.text()?,
+                sites: (0..self.number()?).map(|_| self.site()).collect::<Option<_>>()?,
+                ambiguous: self.number()? != 0,
+                fingerprint: self.number()?,
+                entry: self.text()?,
+                ptx: self.text()?,
+                shared_bytes: self.number()?,
+                cooperative: self.number()? != 0,
+            })),
+            _ => None,
+        }
+    }
+
+    fn site(&mut self) -> Option<Site<'a>> {
+        Some(Site { file: self.text()?, line: self.number()? as u32, column: self.number()? as u32 })
+    }
+
+    fn number(&mut self) -> Option<u64> {
+        self.0.split_off(..8)?.try_into().ok().map(u64::from_le_bytes)
+    }
+
+    fn text(&mut self) -> Option<&'a str> {
+        let len = self.number()? as usize;
+        str::from_utf8(self.0.split_off(..len)?).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use alloc::vec;
+
+    #[test]
+    fn records_survive_padding_and_stop_at_a_cut() {
+        let kernel = Record::Kernel(CompiledKernel {
+            unit_tests: Some("app"),
+            ambiguous: false,
+            name: "app::é<f32>",
+            sites: vec![Site { file: "src/main.rs", line: 3, column: 9 }],
+            fingerprint: u64::MAX,
+            entry: "e",
+            ptx: ".version 7.8",
+            shared_bytes: 1024,
+            cooperative: true,
+        });
+        assert_eq!(records(&harness_record(Some("app"))).collect::<Vec<_>>(), [Record::Harness("app")]);
+        let mut image = vec![0];
+        kernel.write(&mut image);
+        image.extend([0; 7]);
+        Record::Failure("no").write(&mut image);
+
+        assert_eq!(records(&image).collect::<Vec<_>>(), [kernel.clone(), Record::Failure("no")]);
+        assert_eq!(records(&image[..image.len() - 1]).collect::<Vec<_>>(), [kernel]);
+    }
+}

@@ -1,0 +1,133 @@
+//! The functions that device code calls and the compiler defines.
+//!
+//! They exist only in the device build, which is never linked, so their names can be anything.
+
+use crate::report::Control;
+use crate::{Level, Operation};
+use core::mem::MaybeUninit;
+use core::panic::Location;
+
+/// The name of a function that device code and the compiler share, besides the markers.
+#[macro_export]
+macro_rules! symbol {
+    // Stands in for the function that has this C name or Rust path.
+    (replaces $($name:expr)?) => {
+        concat!("warpsafe.replaces.", $($name)?)
+    };
+    // Stands for inline PTX: `pure` or `volatile`, LLVM's constraints and LLVM's template, joined
+    // by `;`. The outputs are leading pointer arguments.
+    (ptx $($text:expr)?) => {
+        concat!("warpsafe.ptx;", $($text)?)
+    };
+    // Records a failure and ends the thread.
+    (report) => {
+        "warpsafe.report"
+    };
+    (grid_barrier) => {
+        "warpsafe.grid_barrier"
+    };
+}
+
+macro_rules! markers {
+    ($($(#[$doc:meta])* $Variant:ident: $safety:ident fn $name:ident $arguments:tt $(-> $result:ty)?;)*) => {
+        #[allow(improper_ctypes, reason = "only the compiler sees these calls")]
+        unsafe extern "C" {$(
+            $(#[$doc])*
+            #[link_name = concat!("warpsafe.", stringify!($name))]
+            pub $safety fn $name $arguments $(-> $result)?;
+        )*}
+
+        /// One variant for each function of this module.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Marker {
+            $($(#[$doc])* $Variant,)*
+        }
+
+        impl Marker {
+            /// Every marker.
+            pub const ALL: &[Self] = &[$(Self::$Variant),*];
+
+            /// Its name in bitcode.
+            pub const fn symbol(self) -> &'static str {
+                match self {
+                    $(Self::$Variant => concat!("warpsafe.", stringify!($name)),)*
+                }
+            }
+        }
+    };
+}
+
+markers! {
+    /// Asks for a kernel to be compiled.
+    Kernel: safe fn kernel(
+        entry: *const (),
+        name: *const u8,
+        name_len: usize,
+        block_threads: usize,
+        parameter_bytes: usize,
+        parameter_align: usize,
+        capture_bytes: usize,
+        fingerprint: u64,
+    );
+    /// The thread's position in its block.
+    Thread: safe fn thread() -> u32;
+    /// The warp's position in its block.
+    Warp: safe fn warp() -> u32;
+    /// The block's position in the grid.
+    Block: safe fn block() -> u32;
+    /// The blocks in the grid.
+    Blocks: safe fn blocks() -> u32;
+    /// The threads in a block: a constant.
+    BlockThreads: safe fn block_threads() -> u32;
+    /// A pointer whose accesses are `.shared`.
+    SharedPointer: safe fn shared_pointer(address: u32) -> *mut u8;
+    /// A pointer whose accesses are `.global`.
+    GlobalPointer: safe fn global_pointer(address: u64) -> *mut u8;
+    /// Returns `pointer`. An atomic on the result need only be atomic within the block.
+    BlockScope: safe fn block_scope(pointer: *mut u8) -> *mut u8;
+    /// Shared memory for each `team`, after a barrier if the memory may be in use.
+    /// Callers pass 0 for `site`, here and below; the compiler numbers the calls.
+    Allocate: safe fn allocate(site: u32, team: Level, bytes: usize, align: usize) -> u32;
+    /// The address of shared memory that the host placed `offset` bytes after the static part.
+    Dynamic: safe fn dynamic(site: u32, offset: u32, align: usize) -> u32;
+    /// A block barrier, unless the box at `address` can be opened without one.
+    Open: safe fn open(site: u32, operation: Operation, shared: bool, address: u64);
+    /// Does nothing. The compiler proves that all of `team` arrives with the same operands.
+    Agree: safe fn agree(team: Level, operation: Operation, a: u64, b: u64, c: u64, d: u64, e: u64, f: u64);
+    /// A barrier that is neither checked nor removed.
+    Barrier: unsafe fn barrier(team: Level);
+    /// `shfl.sync` over a whole warp.
+    Shuffle: unsafe fn shuffle(mode: crate::Shuffle, word: MaybeUninit<u32>, lane: u32) -> MaybeUninit<u32>;
+    /// `vote.sync.ballot` over a whole warp.
+    Ballot: unsafe fn ballot(vote: bool) -> u32;
+    /// Does nothing. Memory at `address` may be touched here in ways that no box accounts for.
+    Raw: safe fn raw(address: u64);
+    /// An atomic float addition.
+    AddF32: unsafe fn add_f32(pointer: *mut f32, value: f32) -> f32;
+    /// An atomic float addition.
+    AddF64: unsafe fn add_f64(pointer: *mut f64, value: f64) -> f64;
+    /// Ends the launch with an error. All of `team` fails together. The first `count` of the
+    /// numbers replace each `{}` in the message.
+    Fail: safe fn fail(
+        team: Level,
+        message: *const u8,
+        message_len: usize,
+        location: *const Location<'static>,
+        count: u32,
+        a: u64,
+        b: u64,
+        c: u64,
+        d: u64,
+    ) -> !;
+    /// What the host set up when it loaded the kernel.
+    Control: safe fn control() -> *const Control;
+    /// Ends the whole launch if `trap`, and otherwise only this thread.
+    End: safe fn end(trap: bool) -> !;
+}
+
+impl Marker {
+    /// The marker with this name in bitcode.
+    pub fn from_symbol(symbol: &str) -> Option<Self> {
+        symbol.starts_with("warpsafe.").then(|| Self::ALL.iter().copied().find(|m| m.symbol() == symbol))?
+    }
+}
