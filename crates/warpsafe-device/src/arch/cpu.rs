@@ -1,0 +1,231 @@
+//! The primitives as calls to an [`Executor`], which runs each GPU thread as a fiber.
+
+use super::{Address, Collective, Level, Operation, Shuffle};
+use core::alloc::Layout;
+use core::any::Any;
+use core::cell::Cell;
+use core::mem::MaybeUninit;
+use core::panic::Location;
+use core::ptr::{self, NonNull};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::rc::Rc;
+use std::string::String;
+use warpsafe_abi::WARP_THREADS;
+
+/// Runs the threads of one block. A method does not return if the threads disagree.
+pub trait Executor {
+    /// Compares `collective` with what the threads that came earlier did at this step.
+    fn agree(&self, collective: &Collective);
+    /// As `agree`, then waits for the whole team.
+    fn meet(&self, collective: &Collective);
+    /// As `meet`, and returns the word of each lane of the warp.
+    fn exchange(&self, collective: &Collective, word: MaybeUninit<u32>) -> [MaybeUninit<u32>; WARP_THREADS];
+    /// As `agree`, and returns the same new memory to the whole team.
+    fn allocate(&self, collective: &Collective, layout: Layout) -> (*mut u8, Lease);
+    /// Gives other threads a turn now and then, in case this one is waiting for them.
+    fn pause(&self);
+    /// Ends the launch with an error.
+    fn fail(&self, message: String, location: &'static Location<'static>) -> !;
+}
+
+/// Keeps shared memory alive for as long as any box refers to it.
+pub type Lease = Rc<dyn Any>;
+
+/// The GPU thread that this host thread is running.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Running {
+    pub executor: NonNull<dyn Executor>,
+    pub thread: u32,
+    pub block: u32,
+    pub blocks: u32,
+    pub block_threads: u32,
+}
+
+std::thread_local! {
+    static RUNNING: Cell<Option<Running>> = const { Cell::new(None) };
+}
+
+/// The GPU thread that this host thread is running, if any.
+#[inline]
+pub fn running() -> Option<Running> {
+    RUNNING.get()
+}
+
+/// Switches to another GPU thread, or to none.
+///
+/// # Safety
+///
+/// The executor must live until the next call, and must keep the promises of its trait.
+#[inline]
+pub unsafe fn set_running(running: Option<Running>) {
+    RUNNING.set(running);
+}
+
+#[inline]
+fn current() -> Running {
+    running().expect("a team was used outside its launch")
+}
+
+#[inline]
+fn executor<'a>() -> &'a dyn Executor {
+    // SAFETY: `set_running` requires that it is alive.
+    unsafe { current().executor.as_ref() }
+}
+
+#[derive(Clone, Copy)]
+pub struct HostAddress<const SHARED: bool>(*mut u8);
+pub type GlobalAddress = HostAddress<false>;
+pub type SharedAddress = HostAddress<true>;
+
+impl<const SHARED: bool> Address for HostAddress<SHARED> {
+    const SHARED: bool = SHARED;
+
+    #[inline]
+    fn bits(self) -> u64 {
+        self.0.addr() as u64
+    }
+
+    #[inline]
+    fn offset(self, bytes: usize) -> Self {
+        Self(self.0.wrapping_add(bytes))
+    }
+
+    #[inline]
+    fn pointer(self) -> *mut u8 {
+        self.0
+    }
+}
+
+#[inline]
+pub fn global_address(bits: u64) -> GlobalAddress {
+    HostAddress(ptr::with_exposed_provenance_mut(bits as usize))
+}
+
+#[inline]
+pub fn thread() -> usize {
+    current().thread as usize
+}
+
+#[inline]
+pub fn warp() -> usize {
+    thread() / WARP_THREADS
+}
+
+#[inline]
+pub fn block() -> usize {
+    current().block as usize
+}
+
+#[inline]
+pub fn blocks() -> usize {
+    current().blocks as usize
+}
+
+#[inline]
+pub fn block_threads() -> usize {
+    current().block_threads as usize
+}
+
+/// A leaked box gives views that a `thread_local!` can carry to another thread, which would then
+/// hold two. So shared memory is divided only once every thread has shown its own view.
+#[inline]
+pub fn divide(collective: &Collective, shared: bool) {
+    match (collective.team, shared) {
+        (Level::Thread, _) => {}
+        (_, true) => executor().meet(collective),
+        (_, false) => executor().agree(collective),
+    }
+}
+
+#[inline]
+pub fn open(collective: &Collective, _shared: bool) {
+    divide(collective, false);
+}
+
+#[inline]
+#[track_caller]
+pub fn finish_opening(team: Level) {
+    if team != Level::Thread {
+        executor().meet(&Collective::of::<()>(team, Operation::Barrier));
+    }
+}
+
+/// # Safety
+///
+/// All of `team` must call this.
+#[inline]
+#[track_caller]
+pub unsafe fn barrier(team: Level) {
+    finish_opening(team);
+}
+
+pub fn allocate(collective: &Collective, bytes: usize, align: usize) -> (SharedAddress, Lease) {
+    let layout = Layout::from_size_align(bytes, align).expect("the layout of a type");
+    let (pointer, lease) = executor().allocate(collective, layout);
+    (HostAddress(pointer), lease)
+}
+
+pub fn dynamic(collective: &Collective, _offset: u32, bytes: usize, align: usize) -> (SharedAddress, Lease) {
+    allocate(collective, bytes, align)
+}
+
+pub fn shuffle(collective: &Collective, mode: Shuffle, word: MaybeUninit<u32>, by: u32) -> MaybeUninit<u32> {
+    let (lane, by) = (thread() % WARP_THREADS, by as usize % WARP_THREADS);
+    let source = match mode {
+        Shuffle::Lane => by,
+        Shuffle::Up => lane.wrapping_sub(by),
+        Shuffle::Down => lane + by,
+        Shuffle::Xor => lane ^ by,
+    };
+    *executor().exchange(collective, word).get(source).unwrap_or(&word)
+}
+
+pub fn ballot(collective: &Collective, vote: bool) -> u32 {
+    let votes = executor().exchange(collective, MaybeUninit::new(vote.into()));
+    // SAFETY: the exchange returned, so every lane made this same call.
+    votes.iter().rfold(0, |bits, vote| bits << 1 | unsafe { vote.assume_init() })
+}
+
+#[inline]
+pub fn raw_access(_address: u64) {}
+
+/// The pointer to use for an atomic operation among the threads of `team`.
+#[inline]
+pub fn atomic_pointer(pointer: *mut u8, _team: Level) -> *mut u8 {
+    if running().is_some() {
+        executor().pause();
+    }
+    pointer
+}
+
+macro_rules! float_additions {
+    ($($name:ident: $float:ty, $Atomic:ty;)*) => {$(
+        /// # Safety
+        ///
+        /// `pointer` must be valid, and all access to it must be atomic.
+        #[inline]
+        pub unsafe fn $name(pointer: *mut $float, value: $float) -> $float {
+            // SAFETY: passed on to the caller.
+            let word = unsafe { <$Atomic>::from_ptr(pointer.cast()) };
+            <$float>::from_bits(word.update(Relaxed, Relaxed, |old| (<$float>::from_bits(old) + value).to_bits()))
+        }
+    )*};
+}
+float_additions! {
+    add_f32: f32, AtomicU32;
+    add_f64: f64, AtomicU64;
+}
+
+#[cold]
+#[track_caller]
+pub fn stop<const N: usize>(_team: Level, message: &'static str, numbers: [u64; N]) -> ! {
+    executor().fail(warpsafe_abi::report::fill_in(message, &numbers), Location::caller())
+}
+
+/// Expands to the code for the machine that this build is for.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __by_machine {
+    (gpu { $($gpu:tt)* } cpu { $($cpu:tt)* }) => { $($cpu)* };
+}

@@ -1,0 +1,153 @@
+//! The primitives as markers, which the compiler checks and turns into instructions.
+
+mod grid_barrier;
+mod libc;
+mod panic;
+mod report;
+
+use super::{Address, Collective, Level, Shuffle};
+use core::mem::MaybeUninit;
+use core::panic::Location;
+use warpsafe_abi::marker;
+
+pub use marker::{add_f32, add_f64, barrier, raw as raw_access};
+
+/// Nothing: the compiler works out how long shared memory is in use.
+pub struct Lease;
+
+/// Addresses are integers, and become pointers only for one access. So an access knows its space
+/// wherever the address has been.
+macro_rules! addresses {
+    ($($Name:ident($bits:ty), $shared:literal, $pointer:ident;)*) => {$(
+        #[derive(Clone, Copy)]
+        pub struct $Name($bits);
+
+        impl Address for $Name {
+            const SHARED: bool = $shared;
+
+            #[inline]
+            fn bits(self) -> u64 {
+                self.0 as u64
+            }
+
+            #[inline]
+            fn offset(self, bytes: usize) -> Self {
+                Self(self.0.wrapping_add(bytes as $bits))
+            }
+
+            #[inline]
+            fn pointer(self) -> *mut u8 {
+                marker::$pointer(self.0)
+            }
+        }
+    )*};
+}
+addresses! {
+    GlobalAddress(u64), false, global_pointer;
+    SharedAddress(u32), true, shared_pointer;
+}
+
+#[inline]
+pub fn global_address(bits: u64) -> GlobalAddress {
+    GlobalAddress(bits)
+}
+
+macro_rules! positions {
+    ($($name:ident)*) => {$(
+        #[inline]
+        pub fn $name() -> usize {
+            marker::$name() as usize
+        }
+    )*};
+}
+positions!(thread warp block blocks block_threads);
+
+#[inline]
+fn agree(collective: &Collective) {
+    let [a, b, c, d, e, f] = collective.operands;
+    if !matches!(collective.team, Level::Thread) {
+        marker::agree(collective.team, collective.operation, a, b, c, d, e, f);
+    }
+}
+
+#[inline]
+pub fn divide(collective: &Collective, _shared: bool) {
+    agree(collective);
+}
+
+#[inline]
+pub fn open(collective: &Collective, shared: bool) {
+    agree(collective);
+    if matches!(collective.team, Level::Block) {
+        marker::open(0, collective.operation, shared, collective.operands[0]);
+    }
+}
+
+/// A block has already waited in `open`, if it had to.
+#[inline]
+pub fn finish_opening(team: Level) {
+    if matches!(team, Level::Grid | Level::Warp) {
+        // SAFETY: `open` had the compiler prove that the whole team gets here.
+        unsafe { marker::barrier(team) }
+    }
+}
+
+#[inline]
+pub fn allocate(collective: &Collective, bytes: usize, align: usize) -> (SharedAddress, Lease) {
+    agree(collective);
+    (SharedAddress(marker::allocate(0, collective.team, bytes, align)), Lease)
+}
+
+#[inline]
+pub fn dynamic(collective: &Collective, offset: u32, _bytes: usize, align: usize) -> (SharedAddress, Lease) {
+    agree(collective);
+    (SharedAddress(marker::dynamic(0, offset, align)), Lease)
+}
+
+#[inline]
+pub fn shuffle(collective: &Collective, mode: Shuffle, word: MaybeUninit<u32>, by: u32) -> MaybeUninit<u32> {
+    agree(collective);
+    // SAFETY: `agree` has the compiler prove that the whole warp gets here.
+    unsafe { marker::shuffle(mode, word, by) }
+}
+
+#[inline]
+pub fn ballot(collective: &Collective, vote: bool) -> u32 {
+    agree(collective);
+    // SAFETY: `agree` has the compiler prove that the whole warp gets here.
+    unsafe { marker::ballot(vote) }
+}
+
+#[inline]
+pub fn atomic_pointer(pointer: *mut u8, team: Level) -> *mut u8 {
+    if matches!(team, Level::Grid) { pointer } else { marker::block_scope(pointer) }
+}
+
+#[inline]
+#[track_caller]
+pub fn stop<const N: usize>(team: Level, message: &'static str, numbers: [u64; N]) -> ! {
+    stop_at(team, message, Location::caller(), numbers)
+}
+
+#[inline]
+fn stop_at<const N: usize>(team: Level, message: &str, at: &Location<'static>, numbers: [u64; N]) -> ! {
+    let number = |i: usize| if i < N { numbers[i] } else { 0 };
+    marker::fail(
+        team,
+        message.as_ptr(),
+        message.len(),
+        at,
+        N as u32,
+        number(0),
+        number(1),
+        number(2),
+        number(3),
+    )
+}
+
+/// Expands to the code for the machine that this build is for.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __by_machine {
+    (gpu { $($gpu:tt)* } cpu { $($cpu:tt)* }) => { $($gpu)* };
+}

@@ -1,0 +1,54 @@
+//! Every hardware primitive, once for the GPU and once for the CPU executor.
+
+#[cfg(not(warpsafe_gpu))]
+mod cpu;
+#[cfg(warpsafe_gpu)]
+mod gpu;
+
+#[cfg(not(warpsafe_gpu))]
+pub use cpu::*;
+#[cfg(warpsafe_gpu)]
+pub use gpu::*;
+pub use warpsafe_abi::{Level, Operation, Shuffle};
+
+use core::any::TypeId;
+use core::panic::Location;
+
+/// One thread's part in something that a team does together.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Collective {
+    pub team: Level,
+    pub operation: Operation,
+    /// What all threads must pass alike.
+    pub operands: [u64; 6],
+    /// A type that all threads must name alike.
+    pub kind: TypeId,
+    pub location: &'static Location<'static>,
+}
+
+impl Collective {
+    /// A collective on values of type `T`, without operands.
+    #[inline]
+    #[track_caller]
+    pub fn of<T: ?Sized + 'static>(team: Level, operation: Operation) -> Self {
+        let kind = const { TypeId::of::<T>() };
+        Self { team, operation, operands: [0; 6], kind, location: Location::caller() }
+    }
+}
+
+/// An address in one of the GPU's memory spaces.
+pub trait Address: Copy {
+    const SHARED: bool;
+    fn bits(self) -> u64;
+    fn offset(self, bytes: usize) -> Self;
+    fn pointer(self) -> *mut u8;
+}
+
+/// Ends the launch with an error that all of a team meets. Up to four numbers replace each `{}`.
+macro_rules! fail {
+    ($team:expr, $message:literal $(, $number:expr)* $(,)?) => {
+        $crate::arch::stop($team, $message, [$($number as u64),*])
+    };
+}
+pub(crate) use fail;

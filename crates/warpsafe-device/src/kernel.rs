@@ -1,0 +1,152 @@
+//! What makes a function a kernel, and how one thread enters it.
+
+use crate::layout::fingerprint;
+use crate::{Block, Parameter};
+
+pub use crate::parameter::RawBuffer;
+pub use crate::shape::Rectangle;
+pub use crate::shared_box::Room;
+
+/// A function that can be launched: it takes a [`Block`], then up to twelve [`Parameter`]s, and
+/// returns nothing. `P` is the tuple of all those types.
+///
+/// A `move` closure qualifies too, if it captures only plain data.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a kernel",
+    note = "a kernel takes a `Block<N>`, then up to twelve parameters, and returns nothing",
+    note = "mark the function `#[kernel]` to see which part is at fault"
+)]
+pub trait Kernel<P: Signature>: Copy + Send + Sync + Sealed<P> + 'static {
+    /// # Safety
+    ///
+    /// As [`Parameter::bind`].
+    #[doc(hidden)]
+    unsafe fn call(&self, raw: &P::Raw);
+}
+
+/// The parameter types of a kernel, as a tuple.
+pub trait Signature {
+    const BLOCK_THREADS: usize;
+    const FINGERPRINT: u64;
+    type Raw: Copy + Send + Sync + 'static;
+}
+
+mod seal {
+    pub trait Sealed<P> {}
+}
+use seal::Sealed;
+
+/// The first parameter of a kernel.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot start with `{Self}`",
+    label = "expected `Block<N>`, where `N` is a multiple of 32 from 32 to 1024",
+    note = "a block is made of whole warps of 32 threads, and holds at most 1024 threads",
+    note = "for a larger or ragged range, launch more blocks and let `chunk` or `tile` cut the last one"
+)]
+pub trait WholeWarps {}
+
+macro_rules! block_sizes {
+    ($($warps:literal)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl WholeWarps for Block<{ 32 * $warps }> {}
+    )*};
+}
+block_sizes!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32);
+
+/// Calls `$each` once for every number of parameters, with a type name, a second type name and a
+/// tuple index for each.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __arities {
+    ($each:ident) => {
+        $crate::__arities!($each [] [P0 A0 0] [P1 A1 1] [P2 A2 2] [P3 A3 3] [P4 A4 4] [P5 A5 5] [P6 A6 6]
+            [P7 A7 7] [P8 A8 8] [P9 A9 9] [P10 A10 10] [P11 A11 11]);
+    };
+    ($each:ident [$($done:tt)*] $([$($next:tt)*] $($rest:tt)*)?) => {
+        $each!($($done)*);
+        $crate::__arities!(@next $each [$($done)*] $([$($next)*] $($rest)*)?);
+    };
+    (@next $each:ident $done:tt) => {};
+    (@next $each:ident [$($done:tt)*] [$($next:tt)*] $($rest:tt)*) => {
+        $crate::__arities!($each [$($done)* $($next)*] $($rest)*);
+    };
+}
+
+macro_rules! kernels {
+    ($($P:ident $A:ident $index:tt)*) => {
+        impl<const N: usize, $($P: Parameter),*> Signature for (Block<N>, $($P),*) {
+            const BLOCK_THREADS: usize = {
+                assert!(N.is_multiple_of(32) && 0 < N && N <= 1024, "a block has 32, 64, ... or 1024 threads");
+                N
+            };
+            const FINGERPRINT: u64 = fingerprint::<Self::Raw>("", &[N as u64, $($P::FINGERPRINT),*]);
+            type Raw = ($($P::Raw,)*);
+        }
+
+        impl<F: Fn(Block<N>, $($P),*), const N: usize, $($P),*> Sealed<(Block<N>, $($P),*)> for F {}
+
+        // The first `Fn` bound infers the parameters. The second keeps pointers from outliving the call.
+        impl<F, const N: usize, $($P: Parameter),*> Kernel<(Block<N>, $($P),*)> for F
+        where
+            F: Copy + Send + Sync + 'static,
+            F: Fn(Block<N>, $($P),*) + for<'a> Fn(Block<N>, $($P::During<'a>),*),
+        {
+            #[inline]
+            #[allow(unused_variables, unused_unsafe, reason = "a kernel may have no parameters")]
+            unsafe fn call(&self, raw: &($($P::Raw,)*)) {
+                #[inline]
+                #[allow(non_snake_case, clippy::too_many_arguments)]
+                fn apply<B, $($A),*>(kernel: impl Fn(B, $($A),*), block: B, $($P: $A),*) {
+                    kernel(block, $($P),*)
+                }
+                // SAFETY: passed on to the caller.
+                unsafe { apply::<_, $($P::During<'_>),*>(self, Block::<N>::CURRENT, $($P::bind(&raw.$index)),*) }
+            }
+        }
+    };
+}
+__arities!(kernels);
+
+/// The bytes of a launch: what the kernel captured, then its parameters.
+#[repr(C)]
+pub struct Arguments<K, P: Signature> {
+    pub kernel: K,
+    pub raw: P::Raw,
+}
+
+impl<K: Kernel<P>, P: Signature> Arguments<K, P> {
+    pub const FINGERPRINT: u64 = fingerprint::<Self>("", &[P::FINGERPRINT]);
+
+    /// Runs one thread of the kernel.
+    ///
+    /// # Safety
+    ///
+    /// `arguments` must point to a `Self` that a launch made, and each thread may call this once.
+    pub unsafe fn enter(arguments: *const ()) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let arguments = &*arguments.cast::<Self>();
+            arguments.kernel.call(&arguments.raw);
+        }
+    }
+}
+
+/// Has the device build compile `K`. The compiler follows the caller's location back to the launch.
+#[track_caller]
+pub fn request<K: Kernel<P>, P: Signature>(_: &K) {
+    #[cfg(warpsafe_gpu)]
+    warpsafe_abi::marker::kernel(
+        Arguments::<K, P>::enter as *const (),
+        core::any::type_name::<K>().as_ptr(),
+        core::any::type_name::<K>().len(),
+        P::BLOCK_THREADS,
+        size_of::<Arguments<K, P>>(),
+        align_of::<Arguments<K, P>>(),
+        size_of::<K>(),
+        Arguments::<K, P>::FINGERPRINT,
+    );
+}
+
+/// What `#[kernel]` calls to put each error on the parameter at fault.
+pub const fn expect_block<B: WholeWarps>() {}
+pub const fn expect_parameter<P: Parameter>() {}

@@ -1,0 +1,68 @@
+//! The warpsafe kernel language. Programs reach it through the `warpsafe` crate.
+//!
+//! 1. **Teams** are [`Grid`], [`Block`], [`Warp`] and [`Thread`].
+//! 2. **[`Global`] and [`Shared`] read.** They are `Copy`, and any thread may read any element.
+//! 3. **[`GlobalMut`] and [`SharedMut`] write**, and name the team that owns them. A team cannot
+//!    index its pointer: it divides it, once, with `fill`, `each`, `chunk`, `tile`, `atomic`, ...
+//! 4. **The barrier is the borrow.** A [`SharedBox`] opens only through [`Team::sync`]:
+//!    `sync(&b)` gives a `Shared` and `sync(&mut b)` a `SharedMut`.
+//! 5. **Teams act together.** All threads of a team must reach its `sync`, shuffles, allocations
+//!    and divisions, with the same pointers and sizes. The build checks this.
+#![no_std]
+
+#[cfg(not(warpsafe_gpu))]
+extern crate std;
+
+mod arch;
+mod atomic;
+mod block;
+mod boxes;
+mod data;
+mod division;
+mod hand_off;
+mod index;
+#[doc(hidden)]
+pub mod kernel;
+#[doc(hidden)]
+pub mod layout;
+mod mistakes;
+mod parameter;
+mod pointer;
+mod raw;
+mod shape;
+mod shared_box;
+mod team;
+mod vector;
+mod view;
+mod warp;
+
+pub use atomic::{Atomic, Integer, Word, fence};
+pub use block::Block;
+pub use boxes::{Boxed, Boxes};
+pub use data::{Align, AtLeast, Bits, DeviceCopy};
+pub use hand_off::HandOff;
+pub use index::{GlobalIndex, GridIndex, SharedIndex};
+pub use kernel::Kernel;
+pub use parameter::{Constant, Parameter};
+pub use pointer::{Global, GlobalMut, Output, Shared, SharedMut};
+pub use raw::{RawGlobal, RawShared};
+pub use shape::{Fixed, Line, Matrix, Plane, Pointee, Shape, Tile};
+pub use shared_box::{DynShared, SharedBox, UninitShared, WholeBlock};
+pub use team::{Grid, Team, Thread, Within};
+pub use vector::{Scalar, Vec2, Vec3, Vec4};
+pub use warp::Warp;
+
+/// What the CPU executor implements.
+#[cfg(not(warpsafe_gpu))]
+#[doc(hidden)]
+pub mod executor {
+    pub use crate::arch::{Collective, Executor, Lease, Running, running, set_running};
+}
+
+/// Keeps a handle on the thread that made it.
+type Local<T = ()> = core::marker::PhantomData<(*const (), T)>;
+
+/// Keeps other crates from implementing a trait that soundness rests on.
+mod sealed {
+    pub trait Sealed {}
+}

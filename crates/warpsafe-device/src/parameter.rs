@@ -1,0 +1,106 @@
+//! What a kernel can take, and how each parameter is made from the bytes of a launch.
+
+use crate::arch;
+use crate::layout::fingerprint;
+use crate::shared_box::Room;
+use crate::view::View;
+use crate::*;
+use core::marker::PhantomData;
+use core::ops::Deref;
+
+/// A kernel parameter: a read-only value in the GPU's constant bank. The host passes `&value`.
+///
+/// It travels with the launch, so two launches never share it. Reads are fastest when a whole warp
+/// reads the same element.
+pub struct Constant<'a, T>(&'a T, Local);
+
+impl<T> Copy for Constant<'_, T> {}
+
+impl<T> Clone for Constant<'_, T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Deref for Constant<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
+
+/// A type that a kernel can take after its [`Block`].
+///
+/// # Safety
+///
+/// Not for other crates to implement.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a kernel parameter",
+    label = "the host cannot send this to a GPU",
+    note = "take `Global<[T]>` to read a buffer, `Output<[T]>` to write one, `DynShared<T>` for shared memory",
+    note = "a value must be plain data: `#[derive(Clone, Copy, DeviceCopy)]`, with no references"
+)]
+pub unsafe trait Parameter {
+    /// What the launch sends.
+    #[doc(hidden)]
+    type Raw: Copy + Send + Sync + 'static;
+    /// `Self`, borrowed for no longer than one thread runs.
+    #[doc(hidden)]
+    type During<'a>;
+    #[doc(hidden)]
+    const FINGERPRINT: u64;
+
+    /// # Safety
+    ///
+    /// `raw` must come from a launch, and each of its threads may call this once.
+    #[doc(hidden)]
+    unsafe fn bind(raw: &Self::Raw) -> Self::During<'_>;
+}
+
+/// A buffer, as a launch sends it.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RawBuffer<Extent> {
+    pub address: u64,
+    pub extent: Extent,
+}
+
+#[inline]
+fn view<T: Pointee + ?Sized>(raw: &RawBuffer<T::Extent>) -> View<arch::GlobalAddress, T> {
+    View { address: arch::global_address(raw.address), extent: raw.extent }
+}
+
+macro_rules! parameters {
+    ($([$($generics:tt)*] $Type:ty as $During:ty, of $Data:ty, from $Raw:ty, |$raw:ident| $bind:expr;)*) => {$(
+        // SAFETY: the launch borrows or copies what `Raw` describes until the kernel ends.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<$($generics)*> Parameter for $Type {
+            type Raw = $Raw;
+            type During<'a> = $During;
+            const FINGERPRINT: u64 = fingerprint::<$Raw>("", &[<$Data as DeviceCopy>::FINGERPRINT]);
+
+            #[inline]
+            #[allow(unused_unsafe, reason = "only pointers need it")]
+            unsafe fn bind($raw: &Self::Raw) -> Self::During<'_> {
+                // SAFETY: passed on to the caller.
+                unsafe { $bind }
+            }
+        }
+    )*};
+}
+parameters! {
+    [T: DeviceCopy] T as T, of T, from T, |raw| *raw;
+    [T: DeviceCopy] Constant<'_, T> as Constant<'a, T>, of T, from T, |raw| Constant(raw, PhantomData);
+    [T: DeviceCopy] DynShared<T> as DynShared<T>, of T, from Room,
+        |raw| DynShared { room: *raw, element: PhantomData };
+    [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Global<'_, T> as Global<'a, T>,
+        of T::Elem, from RawBuffer<T::Extent>, |raw| Global::new(view(raw));
+    [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Output<'_, T> as Output<'a, T>,
+        of T::Elem, from RawBuffer<T::Extent>, |raw| Output::new(view(raw));
+    [T: DeviceCopy] HandOff<'_, T> as HandOff<'a, T>, of T, from (RawBuffer<usize>, u64),
+        |raw| HandOff { values: Output::new(view(&raw.0)), arrivals: arch::global_address(raw.1) };
+}

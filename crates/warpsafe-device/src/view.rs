@@ -1,0 +1,195 @@
+//! The arithmetic under every pointer type, once for both address spaces. A view grants nothing:
+//! the pointer types say who may use it.
+
+use crate::arch::{self, Address, Collective, Level, Operation, fail};
+use crate::index::Position;
+use crate::shape::{Extent, Rectangle};
+use crate::team::{count, rank};
+use crate::{Line, Plane, Pointee, Shape, Team, Thread};
+use core::ops::Range;
+
+/// An address, and the sizes of the `T` there.
+pub struct View<A, T: Pointee + ?Sized> {
+    pub address: A,
+    pub extent: T::Extent,
+}
+
+impl<A: Copy, T: Pointee + ?Sized> Copy for View<A, T> {}
+
+impl<A: Copy, T: Pointee + ?Sized> Clone for View<A, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A: Address, T: Pointee + ?Sized> View<A, T> {
+    /// This view as an operand of team `O`, with members `M` and two more operands.
+    #[inline]
+    #[track_caller]
+    pub fn collective<M: Team, O: Team>(self, operation: Operation, a: usize, b: usize) -> Collective {
+        let [x, y, z] = self.extent.words();
+        let operands = [self.address.bits(), x, y, z, a as u64, b as u64];
+        Collective { operands, ..Collective::of::<M>(O::LEVEL, operation) }
+    }
+
+    /// Makes sure that all of `O` divides this view among its `M` in the same way.
+    #[inline]
+    #[track_caller]
+    pub fn agree<M: Team, O: Team>(self, operation: Operation, a: usize, b: usize) {
+        arch::divide(&self.collective::<M, O>(operation, a, b), A::SHARED);
+    }
+}
+
+impl<A: Address, T: Shape + ?Sized> View<A, T> {
+    #[inline]
+    pub fn element(self, offset: usize) -> *mut T::Elem {
+        self.address.pointer().cast::<T::Elem>().wrapping_add(offset)
+    }
+
+    /// The `U` that starts at element `offset`.
+    #[inline]
+    pub fn part<U: Pointee + ?Sized>(self, offset: usize, extent: U::Extent) -> View<A, U> {
+        View { address: self.address.offset(offset.wrapping_mul(size_of::<T::Elem>())), extent }
+    }
+
+    #[inline]
+    pub fn get(self, at: impl Position<T>) -> Option<*mut T::Elem> {
+        if at.is_within(self.extent) { Some(self.element(at.offset(self.extent))) } else { None }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn index(self, at: impl Position<T>) -> *mut T::Elem {
+        if !at.is_within(self.extent) {
+            at.out_of_bounds(self.extent);
+        }
+        self.element(at.offset(self.extent))
+    }
+
+    /// The positions and offsets of the caller's share, when `O`'s threads take elements in turn.
+    #[inline]
+    pub fn share<O: Team>(self) -> impl Iterator<Item = (T::At<O::Index>, usize)> + use<A, T, O> {
+        let mut turns = Turns::of::<O>(T::slots(self.extent));
+        core::iter::from_fn(move || {
+            loop {
+                let turn = turns.next()?;
+                let slot = T::slot(self.extent, turn, O::index_of(turn));
+                if slot.exists {
+                    return Some((slot.at, slot.offset));
+                }
+            }
+        })
+    }
+
+    /// Writes the caller's share.
+    ///
+    /// # Safety
+    ///
+    /// `O` must own the memory, and must not divide it in any other way.
+    #[inline]
+    pub unsafe fn fill<O: Team>(self, mut element: impl FnMut(T::At<O::Index>) -> T::Elem) {
+        let (slots, threads) = (T::slots(self.extent), count::<Thread, O>());
+        let mut write = |turn: usize| {
+            let slot = T::slot(self.extent, turn, O::index_of(turn));
+            if slot.exists {
+                let value = element(slot.at);
+                // SAFETY: the slot exists, and is this thread's alone.
+                unsafe { self.element(slot.offset).write(value) };
+            }
+        };
+        if T::FIXED && !matches!(O::LEVEL, Level::Grid) {
+            // A constant number of rounds, which unrolls.
+            let mut first = 0;
+            while first < slots {
+                let turn = first.wrapping_add(rank::<Thread, O>());
+                if turn < slots {
+                    write(turn);
+                }
+                first = first.saturating_add(threads);
+            }
+        } else {
+            Turns::of::<O>(slots).for_each(write);
+        }
+    }
+}
+
+impl<A: Address, T: Line + ?Sized> View<A, T> {
+    #[inline]
+    pub fn len(self) -> usize {
+        T::slots(self.extent)
+    }
+
+    #[inline]
+    pub fn elements(self) -> *mut [T::Elem] {
+        core::ptr::slice_from_raw_parts_mut(self.element(0), self.len())
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn slice(self, Range { start, end }: Range<usize>, team: Level) -> View<A, [T::Elem]> {
+        if (start > end) | (end > self.len()) {
+            fail!(team, "range {}..{} is out of bounds for a slice of length {}", start, end, self.len());
+        }
+        self.part(start, end.wrapping_sub(start))
+    }
+
+    /// The same bytes as `U`s, if they are aligned and make up whole ones.
+    #[inline]
+    pub fn try_cast<U>(self) -> Option<View<A, [U]>> {
+        let aligned = align_of::<U>() <= align_of::<T::Elem>()
+            || self.address.bits().is_multiple_of(align_of::<U>() as u64);
+        let bytes = self.len().wrapping_mul(size_of::<T::Elem>());
+        let len = bytes.checked_div(size_of::<U>())?;
+        (aligned && bytes.is_multiple_of(size_of::<U>()))
+            .then_some(View { address: self.address, extent: len })
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn cast<U>(self, team: Level) -> View<A, [U]> {
+        let Some(view) = self.try_cast() else {
+            let (len, from, to) = (self.len(), size_of::<T::Elem>(), size_of::<U>());
+            fail!(team, "{} elements of {} bytes cannot be cast to whole elements of {} bytes", len, from, to)
+        };
+        view
+    }
+}
+
+impl<A: Address, T: Plane + ?Sized> View<A, T> {
+    /// Empty past the last row.
+    #[inline]
+    pub fn row(self, row: usize) -> View<A, [T::Elem]> {
+        let Rectangle { rows, cols, .. } = self.extent;
+        let (row, len) = if row < rows { (row, cols) } else { (0, 0) };
+        self.part(self.extent.offset(row, 0), len)
+    }
+}
+
+/// `t`, `t + n`, ... below `end`, for thread `t` of `n`. Unlike `step_by`, it needs no division.
+pub struct Turns {
+    next: usize,
+    step: usize,
+    end: usize,
+}
+
+impl Turns {
+    #[inline]
+    pub fn of<O: Team>(end: usize) -> Self {
+        Self { next: rank::<Thread, O>(), step: count::<Thread, O>(), end }
+    }
+}
+
+impl Iterator for Turns {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let turn = self.next;
+        if turn >= self.end {
+            return None;
+        }
+        // It cannot wrap for elements that take up memory.
+        self.next = turn.wrapping_add(self.step);
+        Some(turn)
+    }
+}

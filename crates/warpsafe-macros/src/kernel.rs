@@ -1,0 +1,77 @@
+//! `#[kernel]`. It decides nothing by a type's spelling: it only names traits that types must have.
+
+use crate::errors::Errors;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{FnArg, GenericParam, ItemFn, ReturnType, Safety, Signature, Type};
+
+const MAX_PARAMETERS: usize = 12;
+
+pub fn expand(arguments: TokenStream, function: ItemFn) -> TokenStream {
+    let mut errors = Errors::default();
+    if !arguments.is_empty() {
+        errors.add(arguments, "`#[kernel]` takes no arguments: the block size is the `N` of `Block<N>`");
+    }
+    let signature = &function.sig;
+    let types = check(signature, &mut errors);
+    if !errors.is_empty() {
+        return quote!(#errors #function);
+    }
+
+    let is_generic = signature.generics.params.iter().any(|p| !matches!(p, GenericParam::Lifetime(_)));
+    let expectations = types.iter().enumerate().filter_map(|(position, ty)| match position {
+        0 if is_generic => None,
+        0 => Some(quote_spanned!(ty.span()=> ::warpsafe::__private::expect_block::<#ty>();)),
+        _ => Some(quote_spanned!(ty.span()=> ::warpsafe::__private::expect_parameter::<#ty>();)),
+    });
+    let (name, (generics, _, bounds)) = (&signature.ident, signature.generics.split_for_impl());
+    let request = (!is_generic).then(|| {
+        quote!(::warpsafe::__private::by_machine! {
+            gpu { #[used] static __REQUEST: fn() = || ::warpsafe::__private::request(&#name); }
+            cpu {}
+        })
+    });
+    quote! {
+        #function
+        #[allow(dead_code, clippy::extra_unused_type_parameters, clippy::extra_unused_lifetimes)]
+        const _: () = {
+            fn __check #generics () #bounds { #(#expectations)* }
+            #request
+            #[cfg(test)]
+            #[used]
+            #[unsafe(link_section = ::warpsafe::__private::image_section!())]
+            static __HARNESS: [u8; 256] = ::warpsafe::__private::harness_record(::core::option_env!("CARGO_BIN_NAME"));
+        };
+    }
+}
+
+fn check<'a>(signature: &'a Signature, errors: &mut Errors) -> Vec<&'a Type> {
+    if let Some(keyword) = &signature.asyncness {
+        errors.add(keyword, "a kernel cannot be `async`: launches are already asynchronous");
+    }
+    if let Safety::Unsafe(keyword) = &signature.safety {
+        errors.add(keyword, "a kernel cannot be an `unsafe fn`, since `launch` is safe: use `unsafe` blocks");
+    }
+    if let ReturnType::Type(_, ty) = &signature.output {
+        errors.add(ty, "a kernel returns nothing: write the result to an `Output<[T]>` parameter");
+    }
+    if signature.inputs.is_empty() {
+        errors.add(&signature.ident, "a kernel's first parameter is its block, such as `block: Block<256>`");
+    }
+    if let Some(extra) = signature.inputs.iter().nth(MAX_PARAMETERS + 1) {
+        errors
+            .add(extra, "a kernel has at most twelve parameters after its block: gather values in a struct");
+    }
+    let mut types = Vec::new();
+    for input in &signature.inputs {
+        match input {
+            FnArg::Receiver(receiver) => errors.add(receiver, "a kernel cannot take `self`: pass its fields"),
+            FnArg::Typed(typed) if matches!(*typed.ty, Type::ImplTrait(_)) => {
+                errors.add(&typed.ty, "a kernel cannot take `impl Trait`: name a type parameter");
+            }
+            FnArg::Typed(typed) => types.push(&*typed.ty),
+        }
+    }
+    types
+}
