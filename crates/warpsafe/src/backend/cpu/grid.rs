@@ -1,0 +1,142 @@
+//! Spreads the blocks of one launch over worker threads.
+
+use super::panics::Source;
+use super::scheduler::{Outcome, Scheduler, Worker};
+use super::{agreement, panics, resident_blocks};
+use crate::backend::{Job, RESIDENT_BLOCKS};
+use crate::{Error, KernelFailure};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Barrier, Mutex, OnceLock};
+use std::{iter, thread};
+use warpsafe_device::executor::{self, Collective};
+
+/// A thread's place in the grid.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub block: u32,
+    pub thread: u32,
+}
+
+/// What the workers of one launch share.
+pub struct Grid<'a> {
+    pub job: &'a Job,
+    next_block: AtomicU64,
+    /// The grid's collectives so far.
+    steps: Mutex<Vec<Collective>>,
+    /// Of the threads that have ended, the one that took the fewest of those steps.
+    laggard: Mutex<Option<(usize, Place)>>,
+    /// How many times a block has stopped at a grid barrier.
+    arrivals: AtomicU64,
+    workers: Barrier,
+    error: OnceLock<Error>,
+}
+
+// SAFETY: the job's arguments are `Sync`, and are only read.
+unsafe impl Sync for Grid<'_> {}
+
+/// Runs `job` to its end. The calling thread is one of the workers.
+///
+/// # Safety
+///
+/// `job.arguments` must be valid for `job.enter`.
+pub unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
+    assert!(executor::running().is_none(), "a kernel cannot launch another");
+    panics::install_hook();
+    let grid = Grid {
+        job,
+        next_block: AtomicU64::new(0),
+        steps: Mutex::default(),
+        laggard: Mutex::default(),
+        arrivals: AtomicU64::new(0),
+        workers: Barrier::new(workers),
+        error: OnceLock::new(),
+    };
+    thread::scope(|scope| {
+        for _ in 1..workers {
+            scope.spawn(|| grid.work());
+        }
+        grid.work();
+    });
+    grid.check_nobody_skipped();
+    grid.error.into_inner().map_or(Ok(()), Err)
+}
+
+impl Grid<'_> {
+    /// Each round takes every block to its end or to the next grid barrier.
+    fn work(&self) {
+        let worker = Worker::default();
+        let new_blocks =
+            iter::from_fn(|| self.take_block()).map(|index| Scheduler::new(self, &worker, index));
+        let mut waiting = self.round(new_blocks);
+        for round in 1.. {
+            self.workers.wait();
+            if self.has_failed() || self.arrivals.load(Relaxed) < round * u64::from(self.job.blocks) {
+                break;
+            }
+            // Nobody changes what the test above reads until all have made it.
+            self.workers.wait();
+            waiting = self.round(waiting.into_iter());
+        }
+    }
+
+    fn take_block(&self) -> Option<u32> {
+        let index = self.next_block.fetch_add(1, Relaxed);
+        (index < self.job.blocks.into() && !self.has_failed()).then_some(index as u32)
+    }
+
+    /// Returns the blocks that stopped at a grid barrier.
+    fn round<'a>(&self, blocks: impl Iterator<Item = Scheduler<'a>>) -> Vec<Scheduler<'a>> {
+        let (mut waiting, mut laggards) = (Vec::new(), None);
+        for mut block in blocks {
+            match block.run() {
+                Outcome::Ended(laggard) => laggards = laggards.into_iter().chain([laggard]).min(),
+                Outcome::AtGridBarrier => {
+                    let (blocks, resident) =
+                        (self.job.blocks.into(), resident_blocks(self.job.block_threads));
+                    if let Err(error) = self.job.kernel.within(RESIDENT_BLOCKS, blocks, resident) {
+                        self.stop(error);
+                    }
+                    self.arrivals.fetch_add(1, Relaxed);
+                    waiting.push(block);
+                }
+                Outcome::Failed => {}
+            }
+        }
+        let mut laggard = self.laggard.lock().unwrap();
+        *laggard = laggard.iter().copied().chain(laggards).min();
+        waiting
+    }
+
+    fn check_nobody_skipped(&self) {
+        if let Some((taken, place)) = *self.laggard.lock().unwrap()
+            && let Some(step) = self.steps.lock().unwrap().get(taken)
+        {
+            self.fail(place, agreement::skipped(step), step.location.into());
+        }
+    }
+
+    /// The grid's step number `index`, which is `ours` if no thread has got that far.
+    pub fn step(&self, index: usize, ours: &Collective) -> Collective {
+        let mut steps = self.steps.lock().unwrap();
+        if index == steps.len() {
+            steps.push(*ours);
+        }
+        steps[index]
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.error.get().is_some()
+    }
+
+    /// Keeps the first error.
+    pub fn stop(&self, error: Error) {
+        self.error.get_or_init(|| error);
+    }
+
+    pub fn fail(&self, place: Place, message: String, Source { file, line, column }: Source) {
+        let (kernel, block, thread) = (self.job.kernel.name, place.block as usize, place.thread as usize);
+        let failure =
+            KernelFailure { kernel, message, file, line, column, block, thread, device_lost: false };
+        self.stop(Error::Kernel(Box::new(failure)));
+    }
+}

@@ -1,0 +1,158 @@
+//! Runs the threads of one block on fibers.
+//!
+//! A fiber runs one thread after another until one has to wait. So a kernel that never waits
+//! needs one fiber and no switches.
+
+use super::block::{Block, Wait};
+use super::grid::{Grid, Place};
+use super::panics;
+use crate::Error;
+use corosensei::stack::DefaultStack;
+use corosensei::{Coroutine, CoroutineResult};
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::mem;
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+use std::sync::Mutex;
+use warpsafe_abi::{Level, WARP_THREADS};
+use warpsafe_device::executor::{self, Collective};
+
+/// Twice the local memory that CUDA allows a thread. Only the pages that are used take memory.
+const STACK_BYTES: usize = 1 << 20;
+
+/// Mapping a stack costs more than running most threads, so launches pass them on.
+static SPARE_STACKS: Mutex<Vec<Stack>> = Mutex::new(Vec::new());
+const MAX_SPARE_STACKS: usize = 4096;
+
+struct Stack(DefaultStack);
+
+// SAFETY: a stack that no fiber uses is plain memory.
+unsafe impl Send for Stack {}
+
+/// What one host thread keeps from block to block.
+#[derive(Default)]
+pub struct Worker {
+    stacks: RefCell<Vec<Stack>>,
+    /// A copy of the grid's first steps, to compare with and take no lock.
+    pub grid_steps: RefCell<Vec<Collective>>,
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let mut spare = SPARE_STACKS.lock().unwrap();
+        spare.append(self.stacks.get_mut());
+        spare.truncate(MAX_SPARE_STACKS);
+    }
+}
+
+/// Why [`Scheduler::run`] returned.
+pub enum Outcome {
+    /// With the fewest grid steps that a thread took, and that thread.
+    Ended((usize, Place)),
+    AtGridBarrier,
+    Failed,
+}
+
+type Fiber = Coroutine<(), Wait, (), DefaultStack>;
+
+pub struct Scheduler<'a> {
+    block: Rc<Block<'a>>,
+    ready: VecDeque<Fiber>,
+    /// The fibers that wait for the grid, for the block, and for each warp.
+    waiting: Vec<Vec<Fiber>>,
+}
+
+const GRID_QUEUE: usize = 0;
+const BLOCK_QUEUE: usize = 1;
+const FIRST_WARP_QUEUE: usize = 2;
+
+impl<'a> Scheduler<'a> {
+    pub fn new(grid: &'a Grid<'a>, worker: &'a Worker, index: u32) -> Self {
+        let queues = FIRST_WARP_QUEUE + grid.job.block_threads as usize / WARP_THREADS;
+        let waiting = (0..queues).map(|_| Vec::new()).collect();
+        Self { block: Rc::new(Block::new(grid, worker, index)), ready: VecDeque::new(), waiting }
+    }
+
+    /// Call it again only once the whole grid is at the barrier.
+    pub fn run(&mut self) -> Outcome {
+        self.ready.extend(self.waiting[GRID_QUEUE].drain(..));
+        let block = self.block.clone();
+        while !block.grid.has_failed() {
+            if self.ready.is_empty() {
+                self.add_fiber();
+            }
+            match self.ready.pop_front() {
+                Some(fiber) => self.resume(fiber),
+                None if self.waiting[GRID_QUEUE].len() == block.threads() => return Outcome::AtGridBarrier,
+                None => return block.end(),
+            }
+        }
+        Outcome::Failed
+    }
+
+    /// Adds a fiber for the threads that have not started, if there are any.
+    fn add_fiber(&mut self) {
+        if self.block.all_started() {
+            return;
+        }
+        let spare =
+            self.block.worker.stacks.borrow_mut().pop().or_else(|| SPARE_STACKS.lock().unwrap().pop());
+        let Ok(stack) = spare.map_or_else(|| DefaultStack::new(STACK_BYTES), |stack| Ok(stack.0)) else {
+            let device = "the CPU, which needs a stack for each waiting thread,".into();
+            return self.block.grid.stop(Error::OutOfMemory { bytes: STACK_BYTES as u128, device });
+        };
+        let block = self.block.clone();
+        // SAFETY: the fiber ends with this scheduler, or else never runs again.
+        let fiber =
+            unsafe { Fiber::with_stack_unchecked(stack, move |yielder, ()| block.run_threads(yielder)) };
+        self.ready.push_back(fiber);
+    }
+
+    fn resume(&mut self, mut fiber: Fiber) {
+        let result = panic::catch_unwind(AssertUnwindSafe(|| fiber.resume(())));
+        // SAFETY: no thread is running.
+        unsafe { executor::set_running(None) };
+        match result {
+            Ok(CoroutineResult::Yield(Wait::For(team))) => self.wait(fiber, team),
+            Ok(CoroutineResult::Yield(Wait::Briefly)) => {
+                self.add_fiber();
+                self.ready.push_back(fiber);
+            }
+            Ok(CoroutineResult::Yield(Wait::Forever)) => self.ready.push_back(fiber),
+            Ok(CoroutineResult::Return(())) => self.retire(fiber),
+            Err(payload) => {
+                let (message, source) = panics::describe(&*payload);
+                self.block.grid.fail(self.block.place(), message, source);
+            }
+        }
+    }
+
+    fn wait(&mut self, fiber: Fiber, team: Level) {
+        let (queue, threads) = match team {
+            Level::Grid => return self.waiting[GRID_QUEUE].push(fiber),
+            Level::Block => (BLOCK_QUEUE, self.block.threads()),
+            _ => (FIRST_WARP_QUEUE + self.block.warp(), WARP_THREADS),
+        };
+        self.waiting[queue].push(fiber);
+        if self.waiting[queue].len() == threads {
+            self.block.all_met(team);
+            self.ready.extend(self.waiting[queue].drain(..));
+        }
+    }
+
+    fn retire(&self, mut fiber: Fiber) {
+        if cfg!(panic = "abort") && !fiber.done() {
+            return mem::forget(fiber);
+        }
+        fiber.force_unwind();
+        self.block.worker.stacks.borrow_mut().push(Stack(fiber.into_stack()));
+    }
+}
+
+impl Drop for Scheduler<'_> {
+    fn drop(&mut self) {
+        let waiting = mem::take(&mut self.waiting).into_iter().flatten();
+        mem::take(&mut self.ready).into_iter().chain(waiting).for_each(|fiber| self.retire(fiber));
+    }
+}

@@ -1,0 +1,107 @@
+//! One kernel's PTX, loaded on a GPU.
+
+use super::driver::Doing;
+use crate::Error;
+use crate::backend::{Job, SHARED_BYTES};
+use crate::embedded::Identity;
+use cudarc::driver::sys::{self, CUfunction_attribute::*, CUjit_option::*};
+use cudarc::driver::{CudaStream, result};
+use std::ffi::{CStr, CString, c_void};
+use std::ptr;
+use warpsafe_abi::report::{CONTROL_SYMBOL, Control};
+
+pub struct Module {
+    module: sys::CUmodule,
+    function: sys::CUfunction,
+    pub shared_bytes: u64,
+    pub cooperative: bool,
+}
+
+// SAFETY: the driver's handles may be used from any thread.
+unsafe impl Send for Module {}
+
+impl Module {
+    /// The stream's context must be current.
+    pub fn load(
+        kernel: &Identity,
+        control: Control,
+        max_shared: usize,
+        stream: &CudaStream,
+    ) -> Result<Self, Error> {
+        let compiled = kernel.find()?;
+        kernel.within(SHARED_BYTES, compiled.shared_bytes.into(), max_shared)?;
+        let (shared_bytes, cooperative) = (compiled.shared_bytes, compiled.cooperative);
+        let mut module =
+            Self { module: assemble(compiled.ptx)?, function: ptr::null_mut(), shared_bytes, cooperative };
+        let entry = CString::new(compiled.entry).expect("a PTX name");
+        // SAFETY: the module is loaded, and its control variable has this type.
+        unsafe {
+            module.function = result::module::get_function(module.module, entry).doing("find the kernel")?;
+            // The opt-in above 48 KiB. A launch still takes only what it asks for.
+            let limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            result::function::set_function_attribute(module.function, limit, max_shared as i32)
+                .doing("allow large shared memory")?;
+            let (address, _) =
+                result::module::get_global(module.module, CONTROL_SYMBOL.into()).doing("find the kernel")?;
+            result::memcpy_htod_async(address, &[control], stream.cu_stream()).doing("set up the kernel")?;
+        }
+        Ok(module)
+    }
+
+    pub fn blocks_per_processor(&self, block_threads: u32, shared_bytes: u32) -> Result<usize, Error> {
+        // SAFETY: the function is loaded.
+        let blocks = unsafe {
+            result::occupancy::max_active_block_per_multiprocessor(
+                self.function,
+                block_threads as i32,
+                shared_bytes as usize,
+            )
+        };
+        blocks.map(|blocks| blocks as usize).doing("work out the occupancy")
+    }
+
+    /// # Safety
+    ///
+    /// The job's arguments must be this kernel's.
+    pub unsafe fn launch(&self, job: &Job, shared_bytes: u32, stream: sys::CUstream) -> Result<(), Error> {
+        let launch = if self.cooperative { result::launch_cooperative_kernel } else { result::launch_kernel };
+        let (grid, block) = ((job.blocks, 1, 1), (job.block_threads, 1, 1));
+        let parameters = &mut [job.arguments as *mut c_void];
+        // SAFETY: passed on to the caller. The driver copies the arguments before it returns.
+        unsafe { launch(self.function, grid, block, shared_bytes, stream, parameters) }
+            .doing("launch the kernel")
+    }
+}
+
+/// Has the driver compile `ptx` for the current GPU, and keeps what it says if it cannot.
+fn assemble(ptx: &str) -> Result<sys::CUmodule, Error> {
+    let (text, mut log) = (CString::new(ptx).expect("PTX is text"), [0_u8; 4096]);
+    let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values = [log.as_mut_ptr().cast(), ptr::without_provenance_mut::<c_void>(log.len() - 1)];
+    let mut module = ptr::null_mut();
+    // SAFETY: there is one value for each option, and the log outlives the call.
+    let status = unsafe {
+        sys::cuModuleLoadDataEx(
+            &mut module,
+            text.as_ptr().cast(),
+            2,
+            options.as_mut_ptr(),
+            values.as_mut_ptr(),
+        )
+    };
+    match status.result().doing("load the kernel") {
+        Err(Error::Driver { action, cause }) => {
+            let target = ptx.lines().find_map(|line| line.strip_prefix(".target ")).unwrap_or_default();
+            let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+            Err(Error::Driver { action, cause: format!("{cause}. It was built for {target}. {log}") })
+        }
+        status => status.map(|()| module),
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: the device has waited for its launches. Only a lost GPU refuses.
+        _ = unsafe { result::module::unload(self.module) };
+    }
+}

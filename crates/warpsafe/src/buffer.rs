@@ -1,0 +1,127 @@
+//! Global memory, as the host owns it.
+
+use crate::backend::Backend;
+use crate::{DeviceCopy, Error, Launch, Matrix, Shape};
+use std::alloc::Layout;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use warpsafe_device::kernel::Rectangle;
+
+/// An array or a [`Matrix`] in one device's global memory. It is always initialised.
+///
+/// It may be dropped while launches that use it are still running.
+pub struct Buffer<T: Shape + ?Sized> {
+    pub(crate) memory: Memory,
+    pub(crate) extent: T::Extent,
+    elements: PhantomData<Box<T>>,
+}
+
+impl<T: Shape + ?Sized> Buffer<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        T::slots(self.extent)
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl<T: DeviceCopy> Buffer<[T]> {
+    /// The caller initialises it.
+    pub(crate) fn uninitialised(backend: &Arc<dyn Backend>, len: usize) -> Result<Self, Error> {
+        let bytes = len as u128 * size_of::<T>() as u128;
+        let layout = Layout::array::<T>(len).and_then(|layout| layout.align_to(Memory::ALIGN));
+        let layout = layout.map_err(|_| Error::OutOfMemory { bytes, device: backend.name().into() })?;
+        Ok(Self { memory: Memory::new(backend, layout)?, extent: len, elements: PhantomData })
+    }
+
+    /// The same elements as `rows` rows of `cols`.
+    pub fn into_matrix(self, rows: usize, cols: usize) -> Result<Buffer<Matrix<T>>, Error> {
+        let needed = rows as u128 * cols as u128;
+        if needed != self.len() as u128 {
+            return Err(Error::Length {
+                purpose: format!("a {rows} x {cols} matrix"),
+                needed,
+                found: self.len(),
+            });
+        }
+        Ok(Buffer {
+            memory: self.memory,
+            extent: Rectangle { rows, cols, pitch: cols },
+            elements: PhantomData,
+        })
+    }
+}
+
+impl<T> Buffer<Matrix<T>> {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.extent.rows
+    }
+
+    /// The number of columns.
+    pub fn cols(&self) -> usize {
+        self.extent.cols
+    }
+
+    /// One block for each tile of `rows` x `cols`.
+    ///
+    /// # Panics
+    ///
+    /// If `rows` or `cols` is 0.
+    #[track_caller]
+    pub fn tiles(&self, rows: usize, cols: usize) -> Launch {
+        assert!(rows > 0 && cols > 0, "a tile of {rows} x {cols} covers nothing");
+        Launch::Blocks(self.rows().div_ceil(rows) * self.cols().div_ceil(cols))
+    }
+}
+
+impl<T: Shape + ?Sized> fmt::Debug for Buffer<T> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Buffer")
+            .field("len", &self.len())
+            .field("device", &self.memory.backend.name())
+            .finish()
+    }
+}
+
+/// Untyped device memory, freed on drop.
+pub(crate) struct Memory {
+    backend: Arc<dyn Backend>,
+    pub address: u64,
+    layout: Layout,
+}
+
+impl Memory {
+    /// What CUDA gives. The CPU does the same, so that `try_cast` answers alike on both.
+    const ALIGN: usize = 256;
+
+    fn new(backend: &Arc<dyn Backend>, layout: Layout) -> Result<Self, Error> {
+        let address = if layout.size() == 0 { layout.align() as u64 } else { backend.allocate(layout)? };
+        Ok(Self { backend: backend.clone(), address, layout })
+    }
+
+    /// The address, if the memory is `user`'s.
+    pub fn address_on(&self, user: &Arc<dyn Backend>) -> Result<u64, Error> {
+        if !Arc::ptr_eq(&self.backend, user) {
+            return Err(Error::ForeignBuffer { owner: self.backend.name().into(), user: user.name().into() });
+        }
+        Ok(self.address)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.layout.size()
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if self.layout.size() != 0 {
+            // SAFETY: this back end allocated it, and nothing else frees it.
+            unsafe { self.backend.free(self.address, self.layout) }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Choosing a device, and moving data to and from it.
+
+use crate::backend::{self, Backend};
+use crate::{Bits, Buffer, DeviceCopy, Error, Shape};
+use std::cell::Cell;
+use std::env;
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A GPU or the CPU executor, with one queue of work on it.
+///
+/// A buffer belongs to the `Device` that made it. A `Device` can move to another host thread but
+/// cannot be shared, so a kernel's failure always comes back to the thread that launched it.
+pub struct Device {
+    pub(crate) backend: Arc<dyn Backend>,
+    unshared: PhantomData<Cell<()>>,
+}
+
+impl Device {
+    fn new(backend: Arc<dyn Backend>) -> Self {
+        Self { backend, unshared: PhantomData }
+    }
+
+    /// The first GPU, or the CPU on a machine with no CUDA driver or no GPU. A GPU that is there
+    /// but fails is an error.
+    ///
+    /// Set `WARPSAFE_DEVICE` to `cpu` or `gpu` to insist on one.
+    pub fn best() -> Result<Self, Error> {
+        match &*env::var_os("WARPSAFE_DEVICE").unwrap_or_default().to_string_lossy() {
+            "cpu" => Ok(Self::cpu()),
+            "gpu" => Self::gpu(0),
+            "" => match Self::gpu(0) {
+                Err(Error::NoGpu(_)) => Ok(Self::cpu()),
+                gpu => gpu,
+            },
+            other => Err(Error::UnknownDevice(other.into())),
+        }
+    }
+
+    /// GPU number `index`, counted as CUDA does.
+    pub fn gpu(index: usize) -> Result<Self, Error> {
+        backend::gpu(index).map(Self::new)
+    }
+
+    /// The CPU executor. It runs the same Rust natively, so a debugger and `println!` work in kernels.
+    pub fn cpu() -> Self {
+        Self::new(backend::cpu())
+    }
+
+    /// Whether this is a GPU.
+    pub fn is_gpu(&self) -> bool {
+        self.backend.is_gpu()
+    }
+
+    /// The most shared memory that one block can have, static and dynamic together.
+    pub fn max_shared_bytes(&self) -> usize {
+        self.backend.max_shared_bytes()
+    }
+
+    /// A new buffer with a copy of `data`.
+    pub fn upload<T: DeviceCopy>(&self, data: &[T]) -> Result<Buffer<[T]>, Error> {
+        let mut buffer = Buffer::uninitialised(&self.backend, data.len())?;
+        self.overwrite(&mut buffer, data)?;
+        Ok(buffer)
+    }
+
+    /// A new buffer of `len` zeroed elements.
+    pub fn zeros<T: Bits>(&self, len: usize) -> Result<Buffer<[T]>, Error> {
+        let buffer = Buffer::uninitialised(&self.backend, len)?;
+        // SAFETY: the memory is this device's, and zeros are valid `Bits`.
+        unsafe { self.backend.zero(buffer.memory.address, buffer.memory.bytes()) }?;
+        Ok(buffer)
+    }
+
+    /// Replaces all of `buffer`'s elements with `data`, after the work that is queued.
+    pub fn overwrite<T>(&self, buffer: &mut Buffer<T>, data: &[T::Elem]) -> Result<(), Error>
+    where
+        T: Shape<Elem: DeviceCopy> + ?Sized,
+    {
+        let address = buffer.memory.address_on(&self.backend)?;
+        if data.len() != buffer.len() {
+            let purpose = "overwriting this buffer".into();
+            return Err(Error::Length { purpose, needed: buffer.len() as u128, found: data.len() });
+        }
+        // SAFETY: both sides have this many bytes.
+        unsafe { self.backend.write(address, data.as_ptr().cast(), size_of_val(data)) }
+    }
+
+    /// Waits for the work that is queued, then copies `buffer`'s elements, row by row.
+    pub fn download<T: Shape<Elem: DeviceCopy> + ?Sized>(
+        &self,
+        buffer: &Buffer<T>,
+    ) -> Result<Vec<T::Elem>, Error> {
+        let (address, bytes) = (buffer.memory.address_on(&self.backend)?, buffer.memory.bytes());
+        let mut data = Vec::<T::Elem>::new();
+        let no_room = |_| Error::OutOfMemory { bytes: bytes as u128, device: "the host".into() };
+        data.try_reserve_exact(buffer.len()).map_err(no_room)?;
+        // SAFETY: both sides have this many bytes, and a buffer holds valid elements.
+        unsafe {
+            self.backend.read(address, data.as_mut_ptr().cast(), bytes)?;
+            data.set_len(buffer.len());
+        }
+        Ok(data)
+    }
+
+    /// Waits for the work that is queued, and returns the first failure in it.
+    pub fn synchronize(&self) -> Result<(), Error> {
+        self.backend.synchronize()
+    }
+
+    /// How long the device takes over what `work` queues. A GPU measures it with events.
+    pub fn time(&self, mut work: impl FnMut() -> Result<(), Error>) -> Result<Duration, Error> {
+        self.backend.time(&mut work)
+    }
+}
+
+impl Display for Device {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(self.backend.name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_tuple("Device").field(&self.backend.name()).finish()
+    }
+}

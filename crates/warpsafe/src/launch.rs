@@ -1,0 +1,78 @@
+//! The typed half of a launch. The back ends do the rest.
+
+use crate::argument::Binder;
+use crate::backend::Job;
+use crate::embedded::Identity;
+use crate::{Arguments, Device, Error, Kernel};
+use warpsafe_abi::WARP_THREADS;
+use warpsafe_device::kernel::{self, Signature};
+
+/// CUDA's limit on a grid's first dimension.
+const MAX_BLOCKS: usize = i32::MAX as usize;
+
+/// The size of a launch, rounded up to whole blocks. The size of a block is in the kernel's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Launch {
+    /// At least this many threads.
+    Threads(usize),
+    /// At least this many warps.
+    Warps(usize),
+    /// Exactly this many blocks.
+    Blocks(usize),
+}
+
+impl Launch {
+    fn blocks(self, block_threads: usize) -> usize {
+        match self {
+            Self::Threads(threads) => threads.div_ceil(block_threads),
+            Self::Warps(warps) => warps.div_ceil(block_threads / WARP_THREADS),
+            Self::Blocks(blocks) => blocks,
+        }
+    }
+}
+
+impl Device {
+    /// Runs `kernel` with a tuple of [`Argument`](crate::Argument)s. An empty launch does nothing.
+    ///
+    /// A GPU runs launches in order and in the background. So a failure *inside* a kernel comes
+    /// back from this call on the CPU, but on a GPU from a later one: at the latest from the next
+    /// that waits, such as [`download`](Self::download) or [`synchronize`](Self::synchronize).
+    #[track_caller]
+    pub fn launch<K: Kernel<P>, P: Signature>(
+        &self,
+        kernel: K,
+        size: Launch,
+        arguments: impl Arguments<P>,
+    ) -> Result<(), Error> {
+        let (identity, blocks) = (Identity::of(&kernel), size.blocks(P::BLOCK_THREADS));
+        identity.within("blocks in a grid", blocks as u128, MAX_BLOCKS)?;
+        let mut binder =
+            Binder { device: self, blocks: blocks as u128, shared_bytes: 0, counters: Vec::new() };
+        let arguments = kernel::Arguments::<K, P> { kernel, raw: arguments.bind(&mut binder)? };
+        if blocks == 0 {
+            return Ok(());
+        }
+        let job = Job {
+            kernel: identity,
+            blocks: blocks as u32,
+            block_threads: P::BLOCK_THREADS as u32,
+            dynamic_shared_bytes: binder.shared_bytes,
+            arguments: (&raw const arguments).cast(),
+            enter: kernel::Arguments::<K, P>::enter,
+        };
+        // SAFETY: the arguments are this kernel's, and their buffers are this device's. The host
+        // borrowed the buffers now, and the device does all later work after this.
+        unsafe { self.backend.launch(&job) }
+    }
+
+    /// How many blocks of `kernel` can run at once, if it has `dynamic_shared_bytes` of
+    /// [`DynShared`](crate::DynShared). A kernel with a grid barrier can be launched with no more.
+    #[track_caller]
+    pub fn resident_blocks<K: Kernel<P>, P: Signature>(
+        &self,
+        kernel: K,
+        dynamic_shared_bytes: usize,
+    ) -> Result<usize, Error> {
+        self.backend.resident_blocks(&Identity::of(&kernel), P::BLOCK_THREADS as u32, dynamic_shared_bytes)
+    }
+}
