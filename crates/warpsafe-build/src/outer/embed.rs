@@ -1,0 +1,104 @@
+//! Has cargo link each program's kernels into it, and writes the readable copies.
+
+use super::device_build::{Kind, Program};
+use super::package::{Package, variable};
+use super::{Result, at, write};
+use object::write::Object;
+use object::{Architecture, BinaryFormat, Endianness, SectionFlags, SectionKind, elf};
+use std::collections::BTreeMap;
+use std::fs;
+use warpsafe_abi::image::{self, CompiledKernel, Record};
+
+/// The only instruction that reaches unit tests. It reaches every other executable too.
+const EVERYTHING: &str = "rustc-link-arg=";
+
+pub fn run<'a>(
+    package: &Package,
+    programs: impl Iterator<Item = (&'a Program, &'a Vec<u8>)>,
+    failure: Option<&str>,
+) -> Result<()> {
+    let mut groups = BTreeMap::<String, Vec<CompiledKernel>>::from([(EVERYTHING.into(), Vec::new())]);
+    for (program, image) in programs {
+        let binary = format!("rustc-link-arg-bin={}=", program.name);
+        let (instruction, unit_tests) = match program.kind {
+            Kind::Binary => (binary.as_str(), None),
+            Kind::Cdylib => ("rustc-link-arg-cdylib=", None),
+            Kind::Example => ("rustc-link-arg-examples=", None),
+            Kind::Test => ("rustc-link-arg-tests=", None),
+            Kind::Bench => ("rustc-link-arg-benches=", None),
+            Kind::BinaryUnitTests => (EVERYTHING, Some(program.name.as_str())),
+            Kind::LibraryUnitTests => (EVERYTHING, Some(image::LIBRARY)),
+        };
+        for record in image::records(image) {
+            let Record::Kernel(kernel) = record else { continue };
+            // A binary's unit tests are linked with the binary's kernels, which mostly serve.
+            let is_in_binary =
+                groups.get(&binary).is_some_and(|kernels| kernels.iter().any(|other| serves(other, &kernel)));
+            if !(program.kind == Kind::BinaryUnitTests && is_in_binary) {
+                groups.entry(instruction.into()).or_default().push(CompiledKernel { unit_tests, ..kernel });
+            }
+        }
+    }
+
+    write_copies(package, groups.values().flatten())?;
+    for (index, (instruction, kernels)) in groups.into_iter().enumerate() {
+        let mut image = Vec::new();
+        kernels.into_iter().for_each(|kernel| Record::Kernel(kernel).write(&mut image));
+        failure
+            .filter(|_| instruction == EVERYTHING)
+            .into_iter()
+            .for_each(|text| Record::Failure(text).write(&mut image));
+        let path = package.out.join(format!("kernels-{index}.o"));
+        write(&path, object_with(image)?)?;
+        println!("cargo::{instruction}{}", path.display());
+    }
+    println!("cargo::rustc-env=WARPSAFE_PTX_DIR={}", package.ptx_directory.display());
+    Ok(())
+}
+
+fn serves(kernel: &CompiledKernel, wanted: &CompiledKernel) -> bool {
+    let same_code =
+        (kernel.name, kernel.fingerprint, kernel.ptx) == (wanted.name, wanted.fingerprint, wanted.ptx);
+    same_code && wanted.sites.iter().all(|site| kernel.sites.contains(site))
+}
+
+/// As `<package>.<profile>.<kernel>.ptx`, in place of those that an earlier build wrote.
+fn write_copies<'a>(package: &Package, kernels: impl Iterator<Item = &'a CompiledKernel<'a>>) -> Result<()> {
+    let (directory, prefix) =
+        (&package.ptx_directory, format!("{}.{}.", package.name, package.profile_directory));
+    for file in at(directory, fs::read_dir(directory))?.flatten() {
+        if file.file_name().to_string_lossy().starts_with(&prefix) {
+            at(&file.path(), fs::remove_file(file.path()))?;
+        }
+    }
+    let mut written = BTreeMap::<&str, Vec<&str>>::new();
+    for kernel in kernels {
+        let (name, namesakes) =
+            (kernel.entry.trim_matches('_'), written.entry(kernel.entry.trim_matches('_')).or_default());
+        if !namesakes.contains(&kernel.ptx) {
+            namesakes.push(kernel.ptx);
+            let number = if namesakes.len() == 1 { String::new() } else { format!(".{}", namesakes.len()) };
+            write(&directory.join(format!("{prefix}{name}{number}.ptx")), kernel.ptx)?;
+        }
+    }
+    Ok(())
+}
+
+fn object_with(image: Vec<u8>) -> Result<Vec<u8>> {
+    let architecture = match (&*variable("CARGO_CFG_TARGET_OS")?, &*variable("CARGO_CFG_TARGET_ARCH")?) {
+        ("linux", "x86_64") => Architecture::X86_64,
+        ("linux", "aarch64") => Architecture::Aarch64,
+        (os, machine) => {
+            return Err(format!("warpsafe builds for 64-bit Linux, not for {os} on {machine}").into());
+        }
+    };
+    let mut object = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
+    let id = object.add_section(Vec::new(), warpsafe_abi::image_section!().into(), SectionKind::ReadOnlyData);
+    let section = object.section_mut(id);
+    section.set_data(image, 1);
+    section.flags =
+        SectionFlags::Elf { sh_type: elf::SHT_PROGBITS, sh_flags: elf::SHF_ALLOC | elf::SHF_GNU_RETAIN };
+    // Without this, some linkers make the stack executable.
+    object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Metadata);
+    Ok(object.write()?)
+}

@@ -1,0 +1,55 @@
+//! Tells cargo all that the PTX depends on, so that it is never stale.
+
+use super::Result;
+use super::device_build::Built;
+use super::package::Package;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub fn run(package: &Package, built: &Built) -> Result<()> {
+    let mut files: BTreeSet<PathBuf> = built.local_manifests.iter().cloned().collect();
+    files.extend(["Cargo.toml", "Cargo.lock"].map(|name| package.workspace.join(name)));
+    let mut variables =
+        BTreeSet::from(["WARPSAFE_ARCH", "WARPSAFE_DUMP_IR", "WARPSAFE_TIMINGS"].map(String::from));
+    for text in built.local_files.iter().flat_map(|file| dep_info(file)) {
+        files.extend(sources(&text).map(|source| package.workspace.join(source)));
+        let used = text.lines().filter_map(|line| line.strip_prefix("# env-dep:")?.split('=').next());
+        variables
+            .extend(used.filter(|name| !name.starts_with("CARGO_") && *name != "OUT_DIR").map(String::from));
+    }
+    // Cargo finds new targets by listing these.
+    files.extend(
+        ["src/bin", "examples", "tests", "benches"].map(|name| package.manifest.with_file_name(name)),
+    );
+    files.retain(|file| file.exists() && !file.starts_with(package.build_directory()));
+    if built.failure.is_some() {
+        // The cause may be outside any file, so a file that never exists has cargo try again.
+        files.insert(package.out.join("the-device-build-failed"));
+    }
+    files.iter().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
+    variables.iter().for_each(|name| println!("cargo::rerun-if-env-changed={name}"));
+    Ok(())
+}
+
+/// The dependency files beside an output. rustc's lack the `lib` prefix, and cargo's keep it.
+fn dep_info(output: &Path) -> Vec<String> {
+    let stem = output.file_stem().unwrap_or_default().to_string_lossy();
+    let stems = [&*stem, stem.strip_prefix("lib").unwrap_or(&stem)];
+    stems
+        .iter()
+        .filter_map(|stem| fs::read_to_string(output.with_file_name(format!("{stem}.d"))).ok())
+        .collect()
+}
+
+/// The prerequisites of the first rule, in Make's syntax.
+fn sources(dep_info: &str) -> impl Iterator<Item = String> {
+    let rule = dep_info.lines().next().unwrap_or_default().replace("\\ ", "\0");
+    let prerequisites = rule.split_once(": ").unwrap_or_default().1;
+    prerequisites
+        .split(' ')
+        .map(|path| path.replace('\0', " "))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .filter(|path| !path.is_empty())
+}

@@ -1,0 +1,54 @@
+//! Takes one kernel through the stages after linking.
+
+use crate::analysis::Facts;
+use crate::diagnostic::Diagnostic;
+use crate::llvm::{Context, Module};
+use crate::timing::measure;
+use crate::{Architecture, check, lower, prepare, shared};
+use std::path::Path;
+use std::{env, fs};
+
+pub struct Compiled {
+    pub name: String,
+    pub fingerprint: u64,
+    pub entry: String,
+    pub ptx: String,
+    pub shared_bytes: u64,
+    pub cooperative: bool,
+}
+
+pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, Vec<Diagnostic>> {
+    let (context, machine) = (Context::new(), architecture.machine());
+    let module = context.read(bitcode);
+    let request = measure("prepare", || prepare::run(&module, &machine));
+
+    let copy = measure("check", || prepare::inlined_copy(&module, &request));
+    dump(&copy, &request.entry, "checked");
+    let facts = measure("check", || Facts::new(&copy, &request));
+    let mut errors = measure("check", || check::run(&copy, &request, &facts));
+    let plan = measure("plan", || shared::plan(&facts, &request)).map_err(|error| errors.push(error));
+    let (Ok(plan), []) = (plan, &errors[..]) else {
+        return Err(errors.into_iter().map(|error| error.in_kernel(&request)).collect());
+    };
+
+    let lowered = measure("optimise", || lower::run(&module, &machine, &request, &plan));
+    dump(&module, &request.entry, "lowered");
+    lowered
+        .map_err(|errors| errors.into_iter().map(|error| error.in_kernel(&request)).collect::<Vec<_>>())?;
+    Ok(Compiled {
+        ptx: measure("emit", || machine.emit(&module)),
+        name: request.name,
+        fingerprint: request.fingerprint,
+        entry: request.entry,
+        shared_bytes: plan.bytes,
+        cooperative: plan.cooperative,
+    })
+}
+
+/// For work on the compiler: writes LLVM IR to the directory that `WARPSAFE_DUMP_IR` names.
+fn dump(module: &Module, entry: &str, stage: &str) {
+    if let Some(directory) = env::var_os("WARPSAFE_DUMP_IR") {
+        let path = Path::new(&directory).join(format!("{entry}.{stage}.ll"));
+        fs::write(&path, module.text()).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    }
+}

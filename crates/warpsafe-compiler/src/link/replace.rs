@@ -1,0 +1,79 @@
+//! Needs a module that is being linked. Guarantees that it calls neither the standard library's
+//! panics nor the C math library, but the stand-ins that `warpsafe-device` exports.
+
+use super::library::Library;
+use crate::llvm::{Builder, Kind, Linkage, Module, Value};
+use warpsafe_abi::marker::Marker;
+use warpsafe_abi::{Level, symbol};
+
+pub struct Replacement {
+    pub function: Value,
+    /// `None` for a panic that has no stand-in of its own.
+    pub stand_in: Option<String>,
+}
+
+pub fn find(module: &Module, library: &Library) -> Vec<Replacement> {
+    call_for_remainders(module);
+    let replacement = |function: Value| {
+        let is_panic = function.has_attribute("noreturn") && library.is_in_sysroot(&function.name());
+        if !is_panic && !function.is_declaration() || function.users().is_empty() {
+            return None;
+        }
+        let stand_in = format!("{}{}", symbol!(replaces), c_name(&function.path()));
+        let stand_in = library.definer(&stand_in).map(|_| stand_in);
+        (is_panic || stand_in.is_some()).then_some(Replacement { function, stand_in })
+    };
+    module.functions().into_iter().filter_map(replacement).collect()
+}
+
+/// `llvm.exp.f32` is `expf`.
+fn c_name(path: &str) -> String {
+    match path.split('.').collect::<Vec<_>>()[..] {
+        ["llvm", name, "f32", ..] => format!("{name}f"),
+        ["llvm", name, "f64", ..] => name.into(),
+        _ => path.into(),
+    }
+}
+
+/// NVPTX computes `frem` through a quotient, which is wrong for large ones.
+fn call_for_remainders(module: &Module) {
+    for remainder in module.instructions().into_iter().filter(|value| value.kind() == Kind::FloatRemainder) {
+        let ty = remainder.ty();
+        let Some(bits) = ty.float_bits() else { continue };
+        let function = module.declare(if bits == 32 { "fmodf" } else { "fmod" }, ty.function(&[ty, ty]));
+        remainder.replace_uses(Builder::before(remainder).call(function, &remainder.operands()));
+        remainder.erase();
+    }
+}
+
+pub fn apply(module: &Module, name: &str, stand_in: Option<&str>) {
+    let function = module.function(name).expect("linking removes nothing");
+    let stand_in = stand_in.and_then(|name| module.function(name));
+    let new = match stand_in.filter(|stand_in| stand_in.signature() == function.signature()) {
+        Some(stand_in) => stand_in,
+        None if function.has_attribute("noreturn") => plain_panic(module, function),
+        // A C function of the same name but another type is not ours to replace.
+        None => return function.rename(&format!("{name} (with an unusual signature)")),
+    };
+    function.calls().into_iter().for_each(Value::use_c_convention);
+    function.replace_uses(new);
+}
+
+/// Fails with the name of `function`. The panics of `core` take their location last.
+fn plain_panic(module: &Module, function: Value) -> Value {
+    let (path, panic) = (function.path(), module.add_function("panic", function.signature()));
+    panic.set_linkage(Linkage::LLVMInternalLinkage);
+    panic.add_flags(&["noreturn"]);
+    let (word, size, pointer) = (module.integer(32), module.integer(64), module.pointer(0));
+    let location = panic.parameters().pop().filter(|last| last.ty() == pointer && path.starts_with("core::"));
+    let message = format!("panicked in `{path}`");
+
+    let mut arguments = vec![word.constant(Level::Thread as u64), module.add_text(&message)];
+    arguments.extend([size.constant(message.len() as u64), location.unwrap_or(pointer.zero()), word.zero()]);
+    arguments.extend([size.zero(); 4]);
+    let signature = module.void().function(&arguments.iter().map(|value| value.ty()).collect::<Vec<_>>());
+    let builder = Builder::in_new_block(panic);
+    builder.call(module.declare(Marker::Fail.symbol(), signature), &arguments);
+    builder.unreachable();
+    panic
+}

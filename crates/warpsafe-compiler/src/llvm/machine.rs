@@ -1,0 +1,78 @@
+//! LLVM's NVPTX back end.
+
+use super::{Module, c_string, take_buffer, take_message};
+use llvm_sys::target::*;
+use llvm_sys::target_machine::*;
+use std::ffi::CStr;
+use std::ptr::null_mut;
+use std::sync::Once;
+
+const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
+
+const OPTIONS: [&CStr; 3] = [
+    c"warpsafe",
+    // Shared addresses take one register, not two.
+    c"-nvptx-short-ptr",
+    // A register tile stays in registers only if every loop over it unrolls.
+    c"-unroll-threshold=3000",
+];
+
+pub struct Machine(pub(super) LLVMTargetMachineRef);
+
+impl Machine {
+    pub fn new(architecture: &str, features: &str) -> Self {
+        static START: Once = Once::new();
+        START.call_once(|| unsafe {
+            LLVMInitializeNVPTXTargetInfo();
+            LLVMInitializeNVPTXTarget();
+            LLVMInitializeNVPTXTargetMC();
+            LLVMInitializeNVPTXAsmPrinter();
+            let options = OPTIONS.map(CStr::as_ptr);
+            llvm_sys::support::LLVMParseCommandLineOptions(
+                options.len() as i32,
+                options.as_ptr(),
+                c"".as_ptr(),
+            );
+        });
+        let (mut target, mut message) = (null_mut(), null_mut());
+        unsafe {
+            let failed = LLVMGetTargetFromTriple(TRIPLE.as_ptr(), &mut target, &mut message);
+            assert!(failed == 0, "{}", take_message(message));
+            Self(LLVMCreateTargetMachine(
+                target,
+                TRIPLE.as_ptr(),
+                c_string(architecture).as_ptr(),
+                c_string(features).as_ptr(),
+                LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
+                LLVMRelocMode::LLVMRelocDefault,
+                LLVMCodeModel::LLVMCodeModelDefault,
+            ))
+        }
+    }
+
+    /// Gives `module` this machine's triple and data layout.
+    pub fn adopt(&self, module: &Module) {
+        unsafe {
+            let layout = LLVMCreateTargetDataLayout(self.0);
+            LLVMSetModuleDataLayout(module.0, layout);
+            LLVMDisposeTargetData(layout);
+            llvm_sys::core::LLVMSetTarget(module.0, TRIPLE.as_ptr());
+        }
+    }
+
+    pub fn emit(&self, module: &Module) -> String {
+        let (mut buffer, mut message, kind) = (null_mut(), null_mut(), LLVMCodeGenFileType::LLVMAssemblyFile);
+        unsafe {
+            let failed =
+                LLVMTargetMachineEmitToMemoryBuffer(self.0, module.0, kind, &mut message, &mut buffer);
+            assert!(failed == 0, "{}", take_message(message));
+            String::from_utf8_lossy(&take_buffer(buffer)).into_owned()
+        }
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        unsafe { LLVMDisposeTargetMachine(self.0) }
+    }
+}

@@ -1,0 +1,43 @@
+//! Needs a prepared kernel that passed the checks, and its plan. Guarantees an optimised module
+//! with no markers, ready for the back end.
+
+mod arguments;
+mod atomics;
+mod copies;
+mod failures;
+mod names;
+mod primitives;
+
+use crate::check::host_code;
+use crate::diagnostic::Diagnostic;
+use crate::llvm::{Machine, Module};
+use crate::prepare::Request;
+use crate::shared::Plan;
+
+/// The second round works on accesses whose spaces are known, and on the loops that the first unrolled.
+const OPTIMISE: &str = "always-inline,default<O3>,function(infer-address-spaces),default<O3>";
+
+pub fn run(
+    module: &Module,
+    machine: &Machine,
+    request: &Request,
+    plan: &Plan,
+) -> Result<(), Vec<Diagnostic>> {
+    module.remove_debug_info();
+    atomics::narrow_scopes(module);
+    copies::widen(module);
+    primitives::define(module, request, plan);
+    module.run(OPTIMISE, Some(machine));
+    failures::lower(module, plan);
+    module.run(
+        "always-inline,globaldce,function(instsimplify,simplifycfg,infer-address-spaces)",
+        Some(machine),
+    );
+    arguments::infer_spaces(module);
+
+    // Host code that was dead in the inlined copy can live on in a function that is not inlined.
+    let errors = host_code::check(module, request);
+    names::tidy(module);
+    module.verify();
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}

@@ -1,0 +1,127 @@
+; The markers, as NVPTX instructions. `primitives.rs` fills in the words between dollar signs.
+
+@warpsafe_shared = external addrspace(3) global [0 x i8], align $ALIGN$
+@warpsafe_control = addrspace(1) externally_initialized global [3 x i64] zeroinitializer, align 8
+
+define i32 @warpsafe.thread() {
+  %thread = call range(i32 0, $THREADS$) i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  ret i32 %thread
+}
+
+define i32 @warpsafe.warp() {
+  %thread = call i32 @warpsafe.thread()
+  %warp = lshr i32 %thread, 5
+  ret i32 %warp
+}
+
+define i32 @warpsafe.block() {
+  %block = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+  ret i32 %block
+}
+
+define i32 @warpsafe.blocks() {
+  %blocks = call i32 @llvm.nvvm.read.ptx.sreg.nctaid.x()
+  ret i32 %blocks
+}
+
+define ptr @warpsafe.shared_pointer(i32 %address) {
+  %shared = inttoptr i32 %address to ptr addrspace(3)
+  %generic = addrspacecast ptr addrspace(3) %shared to ptr
+  ret ptr %generic
+}
+
+define ptr @warpsafe.global_pointer(i64 %address) {
+  %global = inttoptr i64 %address to ptr addrspace(1)
+  %generic = addrspacecast ptr addrspace(1) %global to ptr
+  ret ptr %generic
+}
+
+define ptr @warpsafe.block_scope(ptr %pointer) {
+  ret ptr %pointer
+}
+
+; By now the operands are the plan's: whose barrier comes first, and where the box lies.
+define i32 @warpsafe.allocate(i32 %site, i32 %barrier, i64 %offset, i64 %warp_stride) {
+  call void @warpsafe.barrier(i32 %barrier)
+  %warp = call i32 @warpsafe.warp()
+  %wide = zext i32 %warp to i64
+  %copies = mul nuw nsw i64 %wide, %warp_stride
+  %bytes = add nuw nsw i64 %offset, %copies
+  %box = getelementptr i8, ptr addrspace(3) @warpsafe_shared, i64 %bytes
+  %address = ptrtoint ptr addrspace(3) %box to i32
+  ret i32 %address
+}
+
+define i32 @warpsafe.dynamic(i32 %site, i32 %offset, i64 %align) {
+  %start = getelementptr i8, ptr addrspace(3) @warpsafe_shared, i32 $STATIC_BYTES$
+  %box = getelementptr i8, ptr addrspace(3) %start, i32 %offset
+  %address = ptrtoint ptr addrspace(3) %box to i32
+  ret i32 %address
+}
+
+; Only those that the plan keeps are left.
+define void @warpsafe.open(i32 %site, i32 %operation, i1 zeroext %shared, i64 %address) {
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  ret void
+}
+
+define void @warpsafe.barrier(i32 %team) {
+  switch i32 %team, label %done [ i32 1, label %block
+                                  i32 2, label %warp ]
+block:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  br label %done
+warp:
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  br label %done
+done:
+  ret void
+}
+
+define i32 @warpsafe.shuffle(i32 %mode, i32 %word, i32 %by) {
+  %frozen = freeze i32 %word
+  switch i32 %mode, label %lane [ i32 1, label %up
+                                  i32 2, label %down
+                                  i32 3, label %xor ]
+lane:
+  %from_lane = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %frozen, i32 %by, i32 31)
+  ret i32 %from_lane
+up:
+  %from_below = call i32 @llvm.nvvm.shfl.sync.up.i32(i32 -1, i32 %frozen, i32 %by, i32 0)
+  ret i32 %from_below
+down:
+  %from_above = call i32 @llvm.nvvm.shfl.sync.down.i32(i32 -1, i32 %frozen, i32 %by, i32 31)
+  ret i32 %from_above
+xor:
+  %from_partner = call i32 @llvm.nvvm.shfl.sync.bfly.i32(i32 -1, i32 %frozen, i32 %by, i32 31)
+  ret i32 %from_partner
+}
+
+define i32 @warpsafe.ballot(i1 zeroext %vote) {
+  %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %vote)
+  ret i32 %votes
+}
+
+define float @warpsafe.add_f32(ptr %pointer, float %value) {
+  %old = atomicrmw fadd ptr %pointer, float %value syncscope("device") monotonic
+  ret float %old
+}
+
+define double @warpsafe.add_f64(ptr %pointer, double %value) {
+  %old = atomicrmw fadd ptr %pointer, double %value syncscope("device") monotonic
+  ret double %old
+}
+
+define ptr @warpsafe.control() {
+  ret ptr addrspacecast (ptr addrspace(1) @warpsafe_control to ptr)
+}
+
+define void @warpsafe.end(i1 zeroext %trap) {
+  br i1 %trap, label %launch, label %thread
+launch:
+  call void @llvm.trap()
+  unreachable
+thread:
+  call void @llvm.nvvm.exit()
+  unreachable
+}

@@ -1,0 +1,48 @@
+//! Needs the plan. Guarantees that every marker but `fail` is defined or gone.
+
+use crate::llvm::{Builder, Linkage, Module, Value};
+use crate::prepare::Request;
+use crate::shared::Plan;
+use warpsafe_abi::marker::Marker;
+use warpsafe_abi::{Level, symbol};
+
+pub fn define(module: &Module, request: &Request, plan: &Plan) {
+    let calls = |marker: Marker| module.calls_to(marker.symbol());
+    let site = |call: Value| call.operand(0).integer().expect("sites are numbered");
+    [Marker::Agree, Marker::Raw].into_iter().flat_map(calls).for_each(Value::erase);
+    calls(Marker::Open)
+        .into_iter()
+        .filter(|&call| plan.needless.contains(&site(call)))
+        .for_each(Value::erase);
+    for call in calls(Marker::Allocate) {
+        if plan.needless.contains(&site(call)) {
+            call.set_operand(1, module.integer(32).constant(Level::Thread as u64));
+        }
+        // A site that the plan lacks is never reached.
+        let (offset, warp_stride) = plan.slots.get(&site(call)).copied().unwrap_or_default();
+        call.set_operand(2, module.integer(64).constant(offset));
+        call.set_operand(3, module.integer(64).constant(warp_stride));
+    }
+    let grid_barrier = module.function(symbol!(grid_barrier)).expect("it is external");
+    for call in calls(Marker::Barrier)
+        .into_iter()
+        .filter(|call| call.operand(0).integer() == Some(Level::Grid as u64))
+    {
+        Builder::before(call).call(grid_barrier, &[]);
+        call.erase();
+    }
+    grid_barrier.set_linkage(Linkage::LLVMInternalLinkage);
+
+    module.link_text(
+        &include_str!("primitives.ll")
+            .replace("$THREADS$", &request.block_threads.to_string())
+            .replace("$STATIC_BYTES$", &plan.bytes.to_string())
+            .replace("$ALIGN$", &plan.align.to_string()),
+    );
+    for function in Marker::ALL.iter().filter_map(|marker| module.function(marker.symbol())) {
+        if !function.is_declaration() {
+            function.set_linkage(Linkage::LLVMInternalLinkage);
+            function.add_flags(&["alwaysinline", "convergent", "nounwind"]);
+        }
+    }
+}

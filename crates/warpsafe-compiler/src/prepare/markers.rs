@@ -1,0 +1,43 @@
+//! Needs bare declarations of the markers. Guarantees that LLVM knows what each may touch, and the
+//! block's size.
+
+use super::Request;
+use crate::llvm::{Attribute, Module, Position};
+use warpsafe_abi::WARP_THREADS;
+use warpsafe_abi::marker::Marker::{self, *};
+
+pub fn describe(module: &Module) {
+    for &marker in Marker::ALL {
+        let Some(function) = module.function(marker.symbol()) else { continue };
+        let (memory, flags): (_, &[&str]) = match marker {
+            SharedPointer | GlobalPointer | BlockScope | Blocks | BlockThreads | Control => {
+                (Some(Attribute::NO_MEMORY), &["willreturn", "speculatable"])
+            }
+            // As if they had effects, so that each call keeps its own line for error messages.
+            Thread | Warp | Block | Kernel => (Some(Attribute::HIDDEN_MEMORY), &["willreturn"]),
+            Agree | Shuffle | Ballot => (Some(Attribute::HIDDEN_MEMORY), &["willreturn", "convergent"]),
+            Allocate | Dynamic | Open | Barrier => (None, &["convergent"]),
+            Raw | AddF32 | AddF64 => (None, &["willreturn"]),
+            Fail => (Some(Attribute::HIDDEN_MEMORY), &["noreturn", "cold", "nomerge"]),
+            End => (None, &["noreturn"]),
+        };
+        function.add_flags(flags);
+        function.add_flags(&["nounwind"]);
+        memory.into_iter().for_each(|memory| function.add_attribute(Position::Function, memory));
+    }
+}
+
+pub fn specialise(module: &Module, request: &Request) {
+    for call in module.calls_to(BlockThreads.symbol()) {
+        call.replace_uses(call.ty().constant(request.block_threads));
+        call.erase();
+    }
+    let warps = request.block_threads / WARP_THREADS as u64;
+    for (marker, start, end) in
+        [(Thread, 0, request.block_threads), (Warp, 0, warps), (Block, 0, 1 << 31), (Blocks, 1, 1 << 31)]
+    {
+        if let Some(function) = module.function(marker.symbol()) {
+            function.add_attribute(Position::Result, Attribute::Range(start, end));
+        }
+    }
+}

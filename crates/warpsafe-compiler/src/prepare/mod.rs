@@ -1,0 +1,82 @@
+//! Needs one kernel's module, as compiled for the host. Guarantees a GPU module with an entry
+//! point, inlined except where the user said not to, in which the markers are still calls.
+
+mod entry;
+mod inline_ptx;
+mod markers;
+mod retarget;
+
+pub use entry::{Request, identifier};
+pub use inline_ptx::OWN_ASSEMBLY;
+
+use crate::link::SUPPORT;
+use crate::llvm::{Linkage, Machine, Module, Value};
+use warpsafe_abi::marker::Marker;
+
+/// Bottom-up, so that each function is tidied once, before it is copied.
+const INLINE: &str = "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce";
+
+/// None of these passes copies or merges a collective.
+const TIDY: &str = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,\
+    sroa,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
+
+/// The markers that stand for shared memory or a block's barrier. Each call is a site.
+pub const SITED: [Marker; 3] = [Marker::Allocate, Marker::Dynamic, Marker::Open];
+
+pub fn run(module: &Module, machine: &Machine) -> Request {
+    retarget::run(module, machine);
+    inline_ptx::define(module);
+    markers::describe(module);
+    module.run(INLINE, None);
+
+    let request = entry::create(module);
+    markers::specialise(module, &request);
+    // A box is placed, and a barrier judged, for each chain of calls that leads to it.
+    inline_while(module, || {
+        let holders = SITED.iter().flat_map(|marker| module.calls_to(marker.symbol())).map(Value::function);
+        holders.filter(|holder| holder.name() != request.entry).for_each(always_inline);
+    });
+    let sites = SITED.iter().flat_map(|marker| module.calls_to(marker.symbol()));
+    sites.zip(0..).for_each(|(call, number)| call.set_operand(0, module.integer(32).constant(number)));
+    request
+}
+
+/// A throwaway copy with everything inlined that can be, and nothing that the kernel does not reach.
+pub fn inlined_copy<'a>(module: &Module<'a>, request: &Request) -> Module<'a> {
+    let copy = module.clone();
+    let support = SUPPORT.iter().filter_map(|name| copy.function(name));
+    support.for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));
+    copy.run("globaldce", None);
+    let helpers =
+        || copy.functions().into_iter().filter(|f| !f.is_declaration() && f.name() != request.entry);
+    if helpers().next().is_some() {
+        inline_while(&copy, || helpers().for_each(always_inline));
+    }
+    copy
+}
+
+/// Tidies harder, which can show that a branch is uniform but blurs source lines.
+pub fn simplify_further(copy: &Module) {
+    copy.run(&format!("function(jump-threading,correlated-propagation,gvn,loop(indvars)),{TIDY}"), None);
+}
+
+fn always_inline(function: Value) {
+    function.remove_attribute("noinline");
+    function.add_flags(&["alwaysinline"]);
+}
+
+/// Tidying turns calls through `dyn` and function pointers into direct ones, for the next round.
+fn inline_while(module: &Module, choose: impl Fn()) {
+    const MAX_ROUNDS: usize = 16;
+    choose();
+    for _ in 0..MAX_ROUNDS {
+        module.run(&format!("always-inline,globaldce,{TIDY}"), None);
+        choose();
+        let is_recursive = |function: Value| function.calls().iter().any(|call| call.function() == function);
+        let is_pending =
+            |f: Value| f.has_attribute("alwaysinline") && !f.calls().is_empty() && !is_recursive(f);
+        if !module.functions().into_iter().any(is_pending) {
+            return;
+        }
+    }
+}

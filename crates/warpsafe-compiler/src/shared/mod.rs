@@ -1,0 +1,95 @@
+//! Needs the facts of a checked kernel. Gives each box an address, and says which barriers stay.
+
+mod barriers;
+mod slots;
+
+use crate::analysis::{Effect, Facts, Node};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::llvm::Kind;
+use crate::prepare::Request;
+use barriers::Barriers;
+use rustc_hash::{FxHashMap, FxHashSet};
+use slots::{Apart, Slots};
+use warpsafe_abi::marker::Marker;
+use warpsafe_abi::{Level, MAX_SHARED_BYTES};
+
+/// Up to this size, shared memory limits the blocks on a processor less than a barrier costs.
+const CHEAP_BYTES: u64 = 16 * 1024;
+
+pub struct Plan {
+    /// By site number: the box's offset, and the distance between the copies of successive warps.
+    pub slots: FxHashMap<u64, (u64, u64)>,
+    /// The site numbers whose block barrier orders nothing.
+    pub needless: FxHashSet<u64>,
+    /// The static bytes, rounded up to where the dynamic ones start.
+    pub bytes: u64,
+    pub align: u64,
+    /// The widest team in which a thread may wait for another.
+    pub waits: Level,
+    pub cooperative: bool,
+}
+
+pub fn plan(facts: &Facts, request: &Request) -> Result<Plan, Diagnostic> {
+    let barriers = Barriers::new(facts);
+    // First reuse memory only where a barrier already separates its uses.
+    let mut apart = Apart::from_liveness(facts);
+    let live_only = apart.clone();
+    barriers.choose(|a, b| a == b).unsettled.iter().for_each(|&(a, b)| apart.add(a, b));
+    let mut slots = Slots::new(facts, request, &apart);
+    if slots.bytes > CHEAP_BYTES {
+        let tight = Slots::new(facts, request, &live_only);
+        slots = if tight.bytes < slots.bytes - slots.bytes / 8 || slots.bytes > MAX_SHARED_BYTES as u64 {
+            tight
+        } else {
+            slots
+        };
+    }
+    if slots.bytes > MAX_SHARED_BYTES as u64 {
+        return Err(too_large(facts, &slots));
+    }
+    let kept = barriers.choose(|a, b| slots.overlap(a, b)).kept;
+
+    let dynamic = facts.body.calls(Marker::Dynamic).filter_map(|(_, node)| node.constant(2));
+    let dynamic_align = dynamic.max().unwrap_or(1);
+    let site = |node: usize| facts.body.nodes[node].constant(0).expect("sites are numbered");
+    let waits = facts.body.nodes.iter().enumerate().map(|(i, node)| waits(facts, node, kept.contains(&i)));
+    Ok(Plan {
+        slots: slots.placed.iter().map(|slot| (site(slot.node), (slot.offset, slot.warp_stride))).collect(),
+        needless: barriers.candidates().filter(|node| !kept.contains(node)).map(site).collect(),
+        bytes: slots.bytes.next_multiple_of(dynamic_align),
+        align: slots.align.max(dynamic_align),
+        waits: waits.min().unwrap_or(Level::Thread),
+        cooperative: facts.body.calls(Marker::Barrier).any(|(_, node)| team(node, 0) == Level::Grid),
+    })
+}
+
+fn team(node: &Node, operand: usize) -> Level {
+    node.constant(operand).and_then(Level::from_code).unwrap_or(Level::Grid)
+}
+
+fn waits(facts: &Facts, node: &Node, is_kept_barrier: bool) -> Level {
+    match (node.marker, node.effect) {
+        _ if is_kept_barrier => Level::Block,
+        (Some(Marker::Barrier), _) => team(node, 0),
+        (Some(Marker::Allocate), _) if team(node, 1) == Level::Warp => Level::Warp,
+        (Some(Marker::Shuffle | Marker::Ballot), _) => Level::Warp,
+        // It may be spinning until another thread writes.
+        (_, Effect::Atomic(_)) if facts.flow.in_loop[node.block] && !node.value.users().is_empty() => {
+            Level::Grid
+        }
+        (None, Effect::Opaque) if node.kind == Kind::Call => Level::Grid,
+        _ => Level::Thread,
+    }
+}
+
+fn too_large(facts: &Facts, slots: &Slots) -> Diagnostic {
+    let title = format!(
+        "this kernel needs {} bytes of shared memory, but no GPU has more than {MAX_SHARED_BYTES}",
+        slots.bytes
+    );
+    let error = Diagnostic::new(Code::TooLarge, title)
+        .help("use smaller tiles, and work through the data in more steps");
+    slots.placed.iter().fold(error, |error, slot| {
+        error.at(facts.body.nodes[slot.node].value, format!("{} bytes", slot.bytes))
+    })
+}
