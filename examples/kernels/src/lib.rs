@@ -1,0 +1,13 @@
+//! A gallery of kernels, all in safe Rust.
+//!
+//! "Barriers" is how many a block executes, which is no more than the same kernel needs in CUDA C++.
+#![forbid(unsafe_code)]
+
+pub mod butterflies;
+pub mod elementwise;
+pub mod helpers;
+pub mod reductions;
+pub mod rows;
+pub mod scan;
+pub mod scatter;
+pub mod tiles;
