@@ -69,6 +69,8 @@ markers! {
         capture_bytes: usize,
         fingerprint: u64,
     );
+    /// Does nothing. Registers are limited so that a processor can hold this many blocks.
+    Occupancy: safe fn occupancy(blocks: u32);
     /// The thread's position in its block.
     Thread: safe fn thread() -> u32;
     /// The warp's position in its block.

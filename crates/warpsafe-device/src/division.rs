@@ -116,10 +116,14 @@ impl<A: Address, T: Plane + ?Sized> View<A, T> {
         self.agree::<M, O>(Operation::Tile, height, width);
         let (frame_rows, frame_cols) = T::frame(self.extent);
         let (down, across) = (pieces::<O>(frame_rows, height), pieces::<O>(frame_cols, width));
-        let (row, col) = row_and_column(member::<M, O>(down.wrapping_mul(across)), across);
-        let (top, rows) = clip(self.extent.rows, height, row);
-        let (left, cols) = clip(self.extent.cols, width, col);
-        ((top, left), self.part(self.extent.offset(top, left), Rectangle { rows, cols, ..self.extent }))
+        let index = member::<M, O>(down.wrapping_mul(across));
+        // The `min` changes only an empty plane, and shows LLVM that a 32-bit division will do.
+        let (row, col) = row_and_column(index, across.min(count::<M, O>()));
+        // Capping those that lie far outside keeps the corner within 32 bits.
+        let cap = |index: usize, size: usize| index.min(Rectangle::MAX_SIDE.div_ceil(size));
+        let (top, rows) = clip(self.extent.rows(), height, cap(row, height));
+        let (left, cols) = clip(self.extent.cols(), width, cap(col, width));
+        ((top, left), self.part(self.extent.offset(top, left), self.extent.cut(rows, cols)))
     }
 }
 

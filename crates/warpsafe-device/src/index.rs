@@ -91,8 +91,8 @@ impl<T: Plane + ?Sized> Position<T> for (usize, usize) {
     }
 
     #[inline]
-    fn out_of_bounds(self, Rectangle { rows, cols, .. }: Rectangle) -> ! {
-        let (row, col) = self;
+    fn out_of_bounds(self, extent: Rectangle) -> ! {
+        let ((row, col), rows, cols) = (self, extent.rows(), extent.cols());
         fail!(
             Level::Thread,
             "index out of bounds: the size is {} x {} but the index is ({}, {})",

@@ -147,6 +147,14 @@ pub fn request<K: Kernel<P>, P: Signature>(_: &K) {
     );
 }
 
+/// What `#[kernel(blocks_per_processor = ..)]` calls.
+#[inline]
+pub fn occupancy<const BLOCKS: u32>() {
+    const { assert!(0 < BLOCKS && BLOCKS <= 32, "a processor holds from 1 to 32 blocks") };
+    #[cfg(warpsafe_gpu)]
+    warpsafe_abi::marker::occupancy(BLOCKS);
+}
+
 /// What `#[kernel]` calls to put each error on the parameter at fault.
 pub const fn expect_block<B: WholeWarps>() {}
 pub const fn expect_parameter<P: Parameter>() {}

@@ -231,13 +231,13 @@ macro_rules! pointers {
             /// The number of rows.
             #[inline]
             pub fn rows(&self) -> usize {
-                self.view.extent.rows
+                self.view.extent.rows()
             }
 
             /// The number of columns.
             #[inline]
             pub fn cols(&self) -> usize {
-                self.view.extent.cols
+                self.view.extent.cols()
             }
         }
     };

@@ -4,7 +4,7 @@ use crate::DeviceCopy;
 use crate::sealed::Sealed;
 use core::marker::PhantomData;
 
-/// A 2-D array whose size comes from the host. Indexed by `(row, column)`.
+/// A 2-D array whose size comes from the host; each side is below 2^31. Indexed by `(row, column)`.
 pub struct Matrix<T>(PhantomData<T>);
 
 /// A 2-D array of `R` rows and `C` columns, indexed by `(row, column)`.
@@ -48,26 +48,54 @@ impl Extent for usize {
     }
 }
 
-/// The elements of a plane that exist, and the distance between its rows.
+/// The elements of a plane that exist, and the distance between its rows. Each takes one register.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Rectangle {
-    pub rows: usize,
-    pub cols: usize,
-    pub pitch: usize,
+    rows: u32,
+    cols: u32,
+    pitch: u32,
 }
 
 impl Rectangle {
+    /// It leaves room to add a position within a tile, and still fit in 32 bits.
+    pub const MAX_SIDE: usize = i32::MAX as usize;
+
+    /// `None` if a side is too long.
+    pub const fn new(rows: usize, cols: usize, pitch: usize) -> Option<Self> {
+        match rows | cols | pitch {
+            0..=Self::MAX_SIDE => Some(Self { rows: rows as u32, cols: cols as u32, pitch: pitch as u32 }),
+            _ => None,
+        }
+    }
+
     #[inline]
-    pub fn offset(self, row: usize, col: usize) -> usize {
-        row.wrapping_mul(self.pitch).wrapping_add(col)
+    pub fn rows(self) -> usize {
+        self.rows as usize
+    }
+
+    #[inline]
+    pub fn cols(self) -> usize {
+        self.cols as usize
+    }
+
+    /// A part of this, which must be no larger.
+    #[inline]
+    pub(crate) fn cut(self, rows: usize, cols: usize) -> Self {
+        Self { rows: rows as u32, cols: cols as u32, ..self }
+    }
+
+    /// Meaningless outside the plane.
+    #[inline]
+    pub(crate) fn offset(self, row: usize, col: usize) -> usize {
+        row.wrapping_mul(self.pitch as usize).wrapping_add(col)
     }
 
     /// Not `&&`, so that an access is under one predicate.
     #[inline]
-    pub fn contains(self, row: usize, col: usize) -> bool {
-        (row < self.rows) & (col < self.cols)
+    pub(crate) fn contains(self, row: usize, col: usize) -> bool {
+        (row < self.rows()) & (col < self.cols())
     }
 }
 
@@ -197,7 +225,7 @@ macro_rules! planes {
     )*};
 }
 planes! {
-    [T] Matrix<T>, false, |extent| (extent.rows, extent.cols);
+    [T] Matrix<T>, false, |extent| (extent.rows(), extent.cols());
     [T, const R: usize, const C: usize, const PAD: usize] Tile<T, R, C, PAD>, true, |_| (R, C);
 }
 
@@ -216,6 +244,6 @@ impl<T: DeviceCopy, const N: usize> Fixed for [T; N] {
 
 #[diagnostic::do_not_recommend]
 impl<T: DeviceCopy, const R: usize, const C: usize, const PAD: usize> Fixed for Tile<T, R, C, PAD> {
-    const EXTENT: Rectangle = Rectangle { rows: R, cols: C, pitch: C.strict_add(PAD) };
-    const ELEMENTS: usize = R.strict_mul(Self::EXTENT.pitch);
+    const EXTENT: Rectangle = Rectangle::new(R, C, C.strict_add(PAD)).expect("this tile is far too large");
+    const ELEMENTS: usize = R * Self::EXTENT.pitch as usize;
 }

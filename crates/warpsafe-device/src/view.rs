@@ -3,7 +3,7 @@
 
 use crate::arch::{self, Address, Collective, Level, Operation, fail};
 use crate::index::Position;
-use crate::shape::{Extent, Rectangle};
+use crate::shape::Extent;
 use crate::team::{count, rank};
 use crate::{Line, Plane, Pointee, Shape, Team, Thread};
 use core::ops::Range;
@@ -159,8 +159,7 @@ impl<A: Address, T: Plane + ?Sized> View<A, T> {
     /// Empty past the last row.
     #[inline]
     pub fn row(self, row: usize) -> View<A, [T::Elem]> {
-        let Rectangle { rows, cols, .. } = self.extent;
-        let (row, len) = if row < rows { (row, cols) } else { (0, 0) };
+        let (row, len) = if row < self.extent.rows() { (row, self.extent.cols()) } else { (0, 0) };
         self.part(self.extent.offset(row, 0), len)
     }
 }

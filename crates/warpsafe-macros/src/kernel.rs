@@ -3,16 +3,25 @@
 use crate::errors::Errors;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::{FnArg, GenericParam, ItemFn, ReturnType, Safety, Signature, Type};
+use syn::{Expr, FnArg, GenericParam, ItemFn, ReturnType, Safety, Signature, Type, parse_quote};
 
 const MAX_PARAMETERS: usize = 12;
 
-pub fn expand(arguments: TokenStream, function: ItemFn) -> TokenStream {
+pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
     let mut errors = Errors::default();
-    if !arguments.is_empty() {
-        errors.add(arguments, "`#[kernel]` takes no arguments: the block size is the `N` of `Block<N>`");
-    }
+    let options = syn::meta::parser(|option| {
+        if !option.path.is_ident("blocks_per_processor") {
+            return Err(
+                option.error("expected `blocks_per_processor = N`; the block size is the `N` of `Block<N>`")
+            );
+        }
+        let blocks: Expr = option.value()?.parse()?;
+        function.block.stmts.insert(0, parse_quote!(::warpsafe::__private::occupancy::<{ #blocks }>();));
+        Ok(())
+    });
+    errors.keep(options.parse2(arguments));
     let signature = &function.sig;
     let types = check(signature, &mut errors);
     if !errors.is_empty() {

@@ -15,6 +15,9 @@ use syn::{Error, parse_macro_input};
 /// The function stays an ordinary one. The attribute puts each fault in the signature on the
 /// parameter that causes it. It also has the build check and compile a kernel that is not generic,
 /// even if nothing launches it; a generic one is compiled for each use.
+///
+/// `#[kernel(blocks_per_processor = 2)]` limits a thread's registers so that a multiprocessor can
+/// hold that many blocks, as the second argument of CUDA's `__launch_bounds__` does.
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, function: TokenStream) -> TokenStream {
     kernel::expand(arguments.into(), parse_macro_input!(function)).into()

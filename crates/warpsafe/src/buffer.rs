@@ -48,23 +48,20 @@ impl<T: DeviceCopy> Buffer<[T]> {
                 found: self.len(),
             });
         }
-        Ok(Buffer {
-            memory: self.memory,
-            extent: Rectangle { rows, cols, pitch: cols },
-            elements: PhantomData,
-        })
+        let extent = Rectangle::new(rows, cols, cols).ok_or(Error::MatrixSide(rows.max(cols)))?;
+        Ok(Buffer { memory: self.memory, extent, elements: PhantomData })
     }
 }
 
 impl<T> Buffer<Matrix<T>> {
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.extent.rows
+        self.extent.rows()
     }
 
     /// The number of columns.
     pub fn cols(&self) -> usize {
-        self.extent.cols
+        self.extent.cols()
     }
 
     /// One block for each tile of `rows` x `cols`.

@@ -46,6 +46,8 @@ pub enum Error {
         /// The elements there are.
         found: usize,
     },
+    /// A matrix was to have a side of this length, which is 2^31 or more.
+    MatrixSide(usize),
     /// A launch needs more of something than the device has.
     Limit {
         /// The kernel's name.
@@ -126,6 +128,9 @@ impl Display for Error {
             ),
             Self::Length { purpose, needed, found } => {
                 write!(out, "{purpose} needs {needed} elements, but there are {found}")
+            }
+            Self::MatrixSide(len) => {
+                write!(out, "a matrix cannot have a side of {len}: the most is {}", i32::MAX)
             }
             Self::Limit { kernel, resource, needed, available } => {
                 write!(out, "kernel `{kernel}` needs {needed} {resource}, but this device allows {available}")

@@ -77,7 +77,7 @@ pub mod __private {
     pub use warpsafe_abi::image::harness_record;
     pub use warpsafe_abi::{image_section, symbol};
     pub use warpsafe_device::__by_machine as by_machine;
-    pub use warpsafe_device::kernel::{expect_block, expect_parameter, request};
+    pub use warpsafe_device::kernel::{expect_block, expect_parameter, occupancy, request};
     pub use warpsafe_device::layout::{Field, Struct, expect_bits, fingerprint};
 
     pub const ON_GPU: bool = cfg!(warpsafe_gpu);

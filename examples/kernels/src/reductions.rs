@@ -41,3 +41,10 @@ pub fn halve_until_small(block: Block<256>, data: Output<[f32]>) {
         *x *= 0.5;
     }
 }
+
+/// The sum of `input`, as one partial sum for each block. Barriers: 1.
+#[kernel]
+pub fn sum(block: Block<256>, input: Global<[f32]>, sums: Output<[f32]>) {
+    let mine: f32 = input.each(block.grid()).map(|(_, value)| value).sum();
+    sums.set(block, block_reduce(block, mine, |a, b| a + b));
+}

@@ -16,7 +16,7 @@ pub fn transpose(block: Block<256>, input: Global<Matrix<f32>>, out: Output<Matr
 
 /// `c = a * b`, 128 x 128 for each block and 8 x 8 for each thread. Columns count `F4`s.
 /// Barriers: 1 per step.
-#[kernel]
+#[kernel(blocks_per_processor = 2)]
 pub fn sgemm(block: Block<256>, a: Global<Matrix<F4>>, b: Global<Matrix<F4>>, c: Output<Matrix<F4>>) {
     let ((top, left), c) = c.tile::<128, 32, _>(block);
     let ((row, col), c) = c.tile::<8, 2, _>(Thread);

@@ -184,14 +184,9 @@ impl Reader<'_> {
         }
     }
 
-    /// InstCombine writes every constant step in bytes.
     fn place(&self, pointer: Value, len: Option<u64>) -> Place {
         let (mut base, mut offset) = (pointer, 0_u64);
-        while base.kind() == Kind::Offset
-            && base.element_type().integer_bits() == Some(8)
-            && let [from, step] = base.operands()[..]
-            && let (Some(64), Some(step)) = (step.ty().integer_bits(), step.integer())
-        {
+        while let Some((from, step)) = base.constant_step() {
             (base, offset) = (from, offset.wrapping_add(step));
         }
         Place { pointer: self.number(pointer), base: self.number(base), offset, len }

@@ -2,7 +2,7 @@
 //! panics nor the C math library, but the stand-ins that `warpsafe-device` exports.
 
 use super::library::Library;
-use crate::llvm::{Builder, Kind, Linkage, Module, Value};
+use crate::llvm::{Builder, Kind, Linkage, Module, Space, Value};
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::{Level, symbol};
 
@@ -64,7 +64,7 @@ fn plain_panic(module: &Module, function: Value) -> Value {
     let (path, panic) = (function.path(), module.add_function("panic", function.signature()));
     panic.set_linkage(Linkage::LLVMInternalLinkage);
     panic.add_flags(&["noreturn"]);
-    let (word, size, pointer) = (module.integer(32), module.integer(64), module.pointer(0));
+    let (word, size, pointer) = (module.integer(32), module.integer(64), module.pointer(Space::Generic));
     let location = panic.parameters().pop().filter(|last| last.ty() == pointer && path.starts_with("core::"));
     let message = format!("panicked in `{path}`");
 

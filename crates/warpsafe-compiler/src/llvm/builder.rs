@@ -1,6 +1,6 @@
 //! Makes instructions.
 
-use super::{Block, Type, Value};
+use super::{Block, Kind, Type, Value};
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use llvm_sys::prelude::*;
@@ -69,6 +69,35 @@ impl Builder {
 
     pub fn cast_space(&self, pointer: Value, ty: Type) -> Value {
         Value(unsafe { LLVMBuildAddrSpaceCast(self.0, pointer.0, ty.0, UNNAMED) })
+    }
+
+    pub fn copy(&self, instruction: Value) -> Value {
+        let copy = unsafe { LLVMInstructionClone(instruction.0) };
+        unsafe { LLVMInsertIntoBuilder(self.0, copy) };
+        Value(copy)
+    }
+
+    /// The comparison or the arithmetic of `operation`, on other integers.
+    pub fn repeat(&self, operation: Value, a: Value, b: Value) -> Value {
+        Value(unsafe {
+            match operation.kind() {
+                Kind::Compare => LLVMBuildICmp(self.0, LLVMGetICmpPredicate(operation.0), a.0, b.0, UNNAMED),
+                _ => LLVMBuildBinOp(self.0, LLVMGetInstructionOpcode(operation.0), a.0, b.0, UNNAMED),
+            }
+        })
+    }
+
+    pub fn is_below(&self, a: Value, b: Value) -> Value {
+        Value(unsafe { LLVMBuildICmp(self.0, llvm_sys::LLVMIntPredicate::LLVMIntULT, a.0, b.0, UNNAMED) })
+    }
+
+    /// Truncates an integer, or extends it with zeros.
+    pub fn resize(&self, integer: Value, ty: Type) -> Value {
+        Value(unsafe { LLVMBuildIntCast2(self.0, integer.0, ty.0, 0, UNNAMED) })
+    }
+
+    pub fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
+        Value(unsafe { LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, UNNAMED) })
     }
 
     pub fn phi(&self, ty: Type) -> Value {

@@ -17,7 +17,7 @@ pub use debug::Frame;
 pub use llvm_sys::LLVMLinkage as Linkage;
 pub use machine::Machine;
 pub use module::{Context, Module};
-pub use value::{Block, Kind, Type, Value};
+pub use value::{Block, Kind, Space, Type, Value};
 
 use std::ffi::{CStr, CString, c_char};
 

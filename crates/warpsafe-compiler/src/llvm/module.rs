@@ -1,6 +1,6 @@
 //! Contexts and modules.
 
-use super::{Linkage, Machine, Type, Value, c_string, list, take_buffer, take_message};
+use super::{Linkage, Machine, Space, Type, Value, c_string, list, take_buffer, take_message};
 use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
@@ -121,8 +121,8 @@ impl Module<'_> {
         })
     }
 
-    pub fn pointer(&self, space: u32) -> Type {
-        Type(unsafe { LLVMPointerTypeInContext(self.context(), space) })
+    pub fn pointer(&self, space: Space) -> Type {
+        Type(unsafe { LLVMPointerTypeInContext(self.context(), space as u32) })
     }
 
     pub fn void(&self) -> Type {

@@ -18,6 +18,15 @@ pub struct Block(pub(super) LLVMBasicBlockRef);
 #[repr(transparent)]
 pub struct Type(pub(super) LLVMTypeRef);
 
+/// NVPTX's address spaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Generic = 0,
+    Global = 1,
+    Shared = 3,
+    Local = 5,
+}
+
 /// The instructions that our passes tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -33,6 +42,9 @@ pub enum Kind {
     Offset,
     Compare,
     Subtract,
+    Multiply,
+    /// An unsigned quotient or remainder.
+    Divide,
     FloatRemainder,
     PointerToInteger,
     SpaceCast,
@@ -97,6 +109,8 @@ impl Value {
             LLVMGetElementPtr => Kind::Offset,
             LLVMICmp | LLVMFCmp => Kind::Compare,
             LLVMSub => Kind::Subtract,
+            LLVMMul => Kind::Multiply,
+            LLVMUDiv | LLVMURem => Kind::Divide,
             LLVMFRem => Kind::FloatRemainder,
             LLVMPtrToInt => Kind::PointerToInteger,
             LLVMAddrSpaceCast => Kind::SpaceCast,
@@ -281,9 +295,19 @@ impl Value {
         unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut block.0, 1) }
     }
 
-    /// The type that an offset counts in.
-    pub fn element_type(self) -> Type {
-        Type(unsafe { LLVMGetGEPSourceElementType(self.0) })
+    /// The pointer that this is a constant number of bytes from. InstCombine writes all such in bytes.
+    pub fn constant_step(self) -> Option<(Value, u64)> {
+        let element =
+            (self.kind() == Kind::Offset).then(|| Type(unsafe { LLVMGetGEPSourceElementType(self.0) }))?;
+        let [from, step] = self.operands()[..] else { return None };
+        let is_in_bytes = element.integer_bits() == Some(8) && step.ty().integer_bits() == Some(64);
+        Some((from, step.integer().filter(|_| is_in_bytes)?))
+    }
+
+    /// Of a comparison of integers.
+    pub fn is_signed(self) -> bool {
+        use llvm_sys::LLVMIntPredicate::*;
+        matches!(unsafe { LLVMGetICmpPredicate(self.0) }, LLVMIntSGT | LLVMIntSGE | LLVMIntSLT | LLVMIntSLE)
     }
 
     /// Of a load or a store.
@@ -293,6 +317,10 @@ impl Value {
 
     pub fn is_volatile(self) -> bool {
         unsafe { LLVMGetVolatile(self.0) != 0 }
+    }
+
+    pub fn clear_volatile(self) {
+        unsafe { LLVMSetVolatile(self.0, 0) }
     }
 
     /// Narrows an atomic or a fence to the scope that NVPTX calls `name`.
@@ -343,9 +371,12 @@ impl Type {
     }
 
     /// The address space, if this is a pointer.
-    pub fn space(self) -> Option<u32> {
-        (self.kind() == LLVMTypeKind::LLVMPointerTypeKind)
-            .then(|| unsafe { LLVMGetPointerAddressSpace(self.0) })
+    pub fn space(self) -> Option<Space> {
+        let is_pointer = self.kind() == LLVMTypeKind::LLVMPointerTypeKind;
+        let number = is_pointer.then(|| unsafe { LLVMGetPointerAddressSpace(self.0) })?;
+        [Space::Generic, Space::Global, Space::Shared, Space::Local]
+            .into_iter()
+            .find(|&space| space as u32 == number)
     }
 
     pub fn function(self, parameters: &[Type]) -> Type {

@@ -1,13 +1,8 @@
 //! Needs optimised code. Guarantees that a function that is not inlined knows the space of a plain
 //! reference, if all its callers pass the same one.
 
-use crate::llvm::{Builder, Kind, Module, Value};
+use crate::llvm::{Builder, Kind, Module, Space, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-const GENERIC: u32 = 0;
-const GLOBAL: u32 = 1;
-const SHARED: u32 = 3;
-const LOCAL: u32 = 5;
 
 pub fn infer_spaces(module: &Module) {
     let mut inputs = FxHashMap::<Value, Vec<Value>>::default();
@@ -20,7 +15,7 @@ pub fn infer_spaces(module: &Module) {
     }
     let pointers =
         helpers.iter().flat_map(|&function| function.parameters().into_iter().map(move |p| (function, p)));
-    let pointers = pointers.filter(|(_, parameter)| parameter.ty().space() == Some(GENERIC));
+    let pointers = pointers.filter(|(_, parameter)| parameter.ty().space() == Some(Space::Generic));
     let known: Vec<_> =
         pointers.filter_map(|(function, p)| Some((function, p, space_of(p, &inputs)?))).collect();
 
@@ -33,13 +28,13 @@ pub fn infer_spaces(module: &Module) {
     }
 }
 
-fn space_of(pointer: Value, inputs: &FxHashMap<Value, Vec<Value>>) -> Option<u32> {
+fn space_of(pointer: Value, inputs: &FxHashMap<Value, Vec<Value>>) -> Option<Space> {
     let (mut spaces, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![pointer]);
     while let Some(value) = pending.pop() {
         match (value.kind(), value.ty().space()?) {
             _ if !seen.insert(value) => {}
-            (_, space @ (GLOBAL | SHARED | LOCAL)) => spaces.push(space),
-            (Kind::Alloca, _) => spaces.push(LOCAL),
+            (_, space @ (Space::Global | Space::Shared | Space::Local)) => spaces.push(space),
+            (Kind::Alloca, _) => spaces.push(Space::Local),
             (Kind::Offset | Kind::SpaceCast, _) => pending.push(value.operand(0)),
             (Kind::Phi, _) => pending.extend(value.operands()),
             (Kind::Select, _) => pending.extend(&value.operands()[1..]),

@@ -3,9 +3,9 @@
 
 mod arguments;
 mod atomics;
-mod copies;
 mod failures;
 mod names;
+mod narrow;
 mod primitives;
 
 use crate::check::host_code;
@@ -14,8 +14,12 @@ use crate::llvm::{Machine, Module};
 use crate::prepare::Request;
 use crate::shared::Plan;
 
+/// Every `Option` that an iterator returns is a branch that is then tested again. LLVM threads such
+const THREAD_JUMPS: &str = "always-inline,function(early-cse,jump-threading,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading)";
+
 /// The second round works on accesses whose spaces are known, and on the loops that the first unrolled.
-const OPTIMISE: &str = "always-inline,default<O3>,function(infer-address-spaces),default<O3>";
+const OPTIMISE: &str =
+    "function(infer-address-spaces),default<O3>,function(infer-address-spaces),default<O3>";
 
 pub fn run(
     module: &Module,
@@ -25,14 +29,15 @@ pub fn run(
 ) -> Result<(), Vec<Diagnostic>> {
     module.remove_debug_info();
     atomics::narrow_scopes(module);
-    copies::widen(module);
     primitives::define(module, request, plan);
+    module.run(THREAD_JUMPS, None);
     module.run(OPTIMISE, Some(machine));
     failures::lower(module, plan);
     module.run(
         "always-inline,globaldce,function(instsimplify,simplifycfg,infer-address-spaces)",
         Some(machine),
     );
+    narrow::run(module);
     arguments::infer_spaces(module);
 
     // Host code that was dead in the inlined copy can live on in a function that is not inlined.

@@ -2,7 +2,7 @@
 //! which takes all arguments as one block.
 
 use crate::link::REQUEST;
-use crate::llvm::{Attribute, Builder, Frame, Module, Position};
+use crate::llvm::{Attribute, Builder, Frame, Module, Position, Space};
 use std::path::PathBuf;
 use warpsafe_abi::marker::Marker;
 
@@ -49,7 +49,7 @@ pub fn create(module: &Module) -> Request {
         language: source.directory.join(source.file).with_file_name(""),
     };
 
-    let (body, pointer, align) = (arguments[0], module.pointer(0), number(5));
+    let (body, pointer, align) = (arguments[0], module.pointer(Space::Generic), number(5));
     let parameters = if request.parameter_bytes == 0 { &[][..] } else { &[pointer] };
     let entry = module.add_function(&request.entry, module.void().function(parameters));
     entry.make_kernel();

@@ -1,8 +1,8 @@
 //! Needs bare declarations of the markers. Guarantees that LLVM knows what each may touch, and the
-//! block's size.
+//! block's size and occupancy.
 
 use super::Request;
-use crate::llvm::{Attribute, Module, Position};
+use crate::llvm::{Attribute, Module, Position, Value};
 use warpsafe_abi::WARP_THREADS;
 use warpsafe_abi::marker::Marker::{self, *};
 
@@ -14,7 +14,7 @@ pub fn describe(module: &Module) {
                 (Some(Attribute::NO_MEMORY), &["willreturn", "speculatable"])
             }
             // As if they had effects, so that each call keeps its own line for error messages.
-            Thread | Warp | Block | Kernel => (Some(Attribute::HIDDEN_MEMORY), &["willreturn"]),
+            Thread | Warp | Block | Kernel | Occupancy => (Some(Attribute::HIDDEN_MEMORY), &["willreturn"]),
             Agree | Shuffle | Ballot => (Some(Attribute::HIDDEN_MEMORY), &["willreturn", "convergent"]),
             Allocate | Dynamic | Open | Barrier => (None, &["convergent"]),
             Raw | AddF32 | AddF64 => (None, &["willreturn"]),
@@ -32,6 +32,12 @@ pub fn specialise(module: &Module, request: &Request) {
         call.replace_uses(call.ty().constant(request.block_threads));
         call.erase();
     }
+    let requests = module.calls_to(Occupancy.symbol());
+    if let Some(blocks) = requests.iter().filter_map(|call| call.operand(0).integer()).max() {
+        let entry = module.function(&request.entry).expect("it is external");
+        entry.add_attribute(Position::Function, Attribute::Text("nvvm.minctasm", &blocks.to_string()));
+    }
+    requests.into_iter().for_each(Value::erase);
     let warps = request.block_threads / WARP_THREADS as u64;
     for (marker, start, end) in
         [(Thread, 0, request.block_threads), (Warp, 0, warps), (Block, 0, 1 << 31), (Blocks, 1, 1 << 31)]

@@ -3,8 +3,10 @@
 
 mod entry;
 mod inline_ptx;
+mod locals;
 mod markers;
 mod retarget;
+mod spaces;
 
 pub use entry::{Request, identifier};
 pub use inline_ptx::OWN_ASSEMBLY;
@@ -36,6 +38,9 @@ pub fn run(module: &Module, machine: &Machine) -> Request {
         let holders = SITED.iter().flat_map(|marker| module.calls_to(marker.symbol())).map(Value::function);
         holders.filter(|holder| holder.name() != request.entry).for_each(always_inline);
     });
+    if locals::separate_counters(module) {
+        module.run(TIDY, None);
+    }
     let sites = SITED.iter().flat_map(|marker| module.calls_to(marker.symbol()));
     sites.zip(0..).for_each(|(call, number)| call.set_operand(0, module.integer(32).constant(number)));
     request
@@ -51,6 +56,9 @@ pub fn inlined_copy<'a>(module: &Module<'a>, request: &Request) -> Module<'a> {
         || copy.functions().into_iter().filter(|f| !f.is_declaration() && f.name() != request.entry);
     if helpers().next().is_some() {
         inline_while(&copy, || helpers().for_each(always_inline));
+        if locals::separate_counters(&copy) {
+            copy.run(TIDY, None);
+        }
     }
     copy
 }
@@ -70,7 +78,9 @@ fn inline_while(module: &Module, choose: impl Fn()) {
     const MAX_ROUNDS: usize = 16;
     choose();
     for _ in 0..MAX_ROUNDS {
-        module.run(&format!("always-inline,globaldce,{TIDY}"), None);
+        module.run("always-inline,globaldce,function(sroa)", None);
+        spaces::pin(module);
+        module.run(TIDY, None);
         choose();
         let is_recursive = |function: Value| function.calls().iter().any(|call| call.function() == function);
         let is_pending =

@@ -1,0 +1,54 @@
+//! Needs optimised code. Guarantees that a comparison, product or quotient of `usize`s that provably
+//! fit in 32 bits is done in 32 bits. ptxas then drops the high halves that lead up to it.
+//!
+//! The C API cannot ask LLVM for a value's range. So each such operation becomes a choice between a
+//! narrow and a wide form, and the narrow one stays if LLVM can fold the test.
+
+use crate::llvm::{Attribute, Builder, Kind, Module, Position, Value};
+
+const QUESTION: &str = "warpsafe.is_known";
+const INTRINSICS: [&str; 3] = ["llvm.umin.i64", "llvm.umax.i64", "llvm.usub.sat.i64"];
+
+pub fn run(module: &Module) {
+    let (flag, narrow, wide) = (module.integer(1), module.integer(32), module.integer(64));
+    let question = module.add_function(QUESTION, flag.function(&[flag]));
+    question.add_attribute(Position::Function, Attribute::NO_MEMORY);
+    question.add_flags(&["nounwind", "willreturn"]);
+
+    let is_candidate = |value: &Value| match value.kind() {
+        Kind::Call => INTRINSICS.contains(&&*value.callee().name()),
+        kind => matches!(kind, Kind::Compare | Kind::Multiply | Kind::Divide),
+    };
+    for operation in
+        module.instructions().into_iter().filter(|v| is_candidate(v) && v.operand(0).ty() == wide)
+    {
+        let builder = Builder::before(operation);
+        let bits = if operation.kind() == Kind::Compare && operation.is_signed() { 31 } else { 32 };
+        let operands = [0, 1].map(|index| operation.operand(index));
+        let [a_fits, b_fits] = operands.map(|operand| builder.is_below(operand, wide.constant(1 << bits)));
+        let fits = builder.call(question, &[builder.select(a_fits, b_fits, flag.zero())]);
+
+        let [a, b] = operands.map(|operand| builder.resize(operand, narrow));
+        let narrowed = match operation.kind() {
+            // The product still needs 64 bits, but takes one instruction.
+            Kind::Multiply => builder.repeat(operation, builder.resize(a, wide), builder.resize(b, wide)),
+            Kind::Call => {
+                let name = operation.callee().name().replace("i64", "i32");
+                builder.resize(
+                    builder.call(module.declare(&name, narrow.function(&[narrow, narrow])), &[a, b]),
+                    wide,
+                )
+            }
+            _ => builder.resize(builder.repeat(operation, a, b), operation.ty()),
+        };
+        operation.replace_uses(builder.select(fits, narrowed, builder.copy(operation)));
+        operation.erase();
+    }
+
+    module.run("function(instsimplify,correlated-propagation,instsimplify)", None);
+    for call in module.calls_to(QUESTION) {
+        call.replace_uses(flag.constant(call.operand(0).integer().unwrap_or(0)));
+        call.erase();
+    }
+    module.run("function(instsimplify,adce),globaldce", None);
+}
