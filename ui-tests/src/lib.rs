@@ -1,0 +1,1 @@
+//! Compiles the Rust in the README and the book, as doc tests.

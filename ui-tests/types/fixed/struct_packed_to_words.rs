@@ -1,0 +1,17 @@
+//! Unpacked, the vector is at offset 16.
+
+use warpsafe::prelude::*;
+
+#[derive(Clone, Copy, DeviceCopy)]
+#[repr(C)]
+struct Particle {
+    id: i32,
+    cell: Vec4<i32>,
+    motion: [Vec3<f32>; 2],
+    mass: f32,
+    forces: [Vec3<f32>; 4],
+    charge: f32,
+    tag: i32,
+}
+
+fn main() {}

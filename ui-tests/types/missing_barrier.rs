@@ -1,0 +1,12 @@
+//! The tile is read while other threads may still be filling it.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn reverse(block: Block<256>, input: Global<[i32]>, out: Output<[i32]>) {
+    let (start, out) = out.chunk(block, 256);
+    let tile = block.shared::<[i32; 256]>(|i| input.get_or(start + i, 0));
+    out.fill(|i| tile[255 - i]);
+}
+
+fn main() {}

@@ -1,0 +1,17 @@
+//! Packing to 4 bytes puts the 16-aligned vector at offset 4.
+
+use warpsafe::prelude::*;
+
+#[derive(Clone, Copy, DeviceCopy)]
+#[repr(C, packed(4))]
+struct Particle {
+    id: i32,
+    cell: Vec4<i32>,
+    motion: [Vec3<f32>; 2],
+    mass: f32,
+    forces: [Vec3<f32>; 4],
+    charge: f32,
+    tag: i32,
+}
+
+fn main() {}
