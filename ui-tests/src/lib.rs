@@ -1,1 +1,26 @@
 //! Compiles the Rust in the README and the book, as doc tests.
+#![cfg(doctest)]
+
+#[doc = include_str!("../../README.md")]
+mod readme {}
+
+#[doc = include_str!("../../book/src/build.md")]
+mod build {}
+
+#[doc = include_str!("../../book/src/compiler.md")]
+mod compiler {}
+
+#[doc = include_str!("../../book/src/data.md")]
+mod data {}
+
+#[doc = include_str!("../../book/src/first-kernel.md")]
+mod first_kernel {}
+
+#[doc = include_str!("../../book/src/language.md")]
+mod language {}
+
+#[doc = include_str!("../../book/src/running.md")]
+mod running {}
+
+#[doc = include_str!("../../book/src/speed.md")]
+mod speed {}
