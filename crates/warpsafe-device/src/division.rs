@@ -9,6 +9,8 @@ use crate::team::{count, rank};
 use crate::view::{Turns, View};
 use crate::*;
 
+type Corner = (usize, usize);
+
 /// The caller's position among `O`'s members, of which there must be at least `pieces`.
 #[inline]
 #[track_caller]
@@ -112,18 +114,38 @@ impl<A: Address, T: Line + ?Sized> View<A, T> {
 impl<A: Address, T: Plane + ?Sized> View<A, T> {
     #[inline]
     #[track_caller]
-    fn tile<U: Plane, M: Team, O: Team>(self, height: usize, width: usize) -> ((usize, usize), View<A, U>) {
-        self.agree::<M, O>(Operation::Tile, height, width);
+    fn tile<const R: usize, const C: usize, M: Team, O: Team>(
+        self,
+    ) -> (Corner, View<A, Tile<T::Elem, R, C>>) {
+        const {
+            assert!(R != 0 && C != 0 && R | C <= Rectangle::MAX_SIDE, "a tile's sides are from 1 to 2^31 - 1")
+        };
+        self.agree::<M, O>(Operation::Tile, R, C);
         let (frame_rows, frame_cols) = T::frame(self.extent);
-        let (down, across) = (pieces::<O>(frame_rows, height), pieces::<O>(frame_cols, width));
-        let index = member::<M, O>(down.wrapping_mul(across));
-        // The `min` changes only an empty plane, and shows LLVM that a 32-bit division will do.
-        let (row, col) = row_and_column(index, across.min(count::<M, O>()));
-        // Capping those that lie far outside keeps the corner within 32 bits.
-        let cap = |index: usize, size: usize| index.min(Rectangle::MAX_SIDE.div_ceil(size));
-        let (top, rows) = clip(self.extent.rows(), height, cap(row, height));
-        let (left, cols) = clip(self.extent.cols(), width, cap(col, width));
+        let (down, across) = (Side::<R>::pieces(frame_rows), Side::<C>::pieces(frame_cols));
+        let (row, col) = row_and_column(member::<M, O>(down.wrapping_mul(across)), across);
+        let (top, rows) = Side::<R>::piece(self.extent.rows(), row.min(down));
+        let (left, cols) = Side::<C>::piece(self.extent.cols(), col);
         ((top, left), self.part(self.extent.offset(top, left), self.extent.cut(rows, cols)))
+    }
+}
+
+/// One side of a tile. No side exceeds [`Rectangle::MAX_SIDE`], so the sum of two fits in 32 bits.
+struct Side<const LEN: usize>;
+
+impl<const LEN: usize> Side<LEN> {
+    #[inline]
+    fn pieces(total: usize) -> usize {
+        ((total as u32).wrapping_add(LEN as u32 - 1) / LEN as u32) as usize
+    }
+
+    /// As [`clip`], for an `index` of at most [`pieces`](Self::pieces).
+    #[inline]
+    fn piece(total: usize, index: usize) -> (usize, usize) {
+        let start = (index as u32).wrapping_mul(LEN as u32);
+        // SAFETY: the last piece starts less than `LEN` past the end. This keeps positions in 32 bits.
+        unsafe { core::hint::assert_unchecked(start as usize <= Rectangle::MAX_SIDE + LEN) };
+        (start as usize, (total as u32).saturating_sub(start).min(LEN as u32) as usize)
     }
 }
 
@@ -293,7 +315,7 @@ macro_rules! divisions {
                 self,
                 _member: M,
             ) -> ((usize, usize), $Mut<'a, Tile<T::Elem, R, C>, M>) {
-                let (corner, view) = self.view.tile::<_, M, O>(R, C);
+                let (corner, view) = self.view.tile::<R, C, M, O>();
                 // SAFETY: each member has a different tile.
                 (corner, unsafe { $Mut::new(view) })
             }

@@ -89,7 +89,7 @@ impl Rectangle {
     /// Meaningless outside the plane.
     #[inline]
     pub(crate) fn offset(self, row: usize, col: usize) -> usize {
-        row.wrapping_mul(self.pitch as usize).wrapping_add(col)
+        (row as u32 as usize).wrapping_mul(self.pitch as usize).wrapping_add(col as u32 as usize)
     }
 
     /// Not `&&`, so that an access is under one predicate.
@@ -232,7 +232,7 @@ planes! {
 /// Where item `position` lies in rows of `width`, or of one if `width` is 0.
 #[inline]
 pub fn row_and_column(position: usize, width: usize) -> (usize, usize) {
-    let width = if width == 0 { 1 } else { width };
+    let width = width.max(1);
     (position / width, position % width)
 }
 

@@ -5,6 +5,7 @@
 //! narrow and a wide form, and the narrow one stays if LLVM can fold the test.
 
 use crate::llvm::{Attribute, Builder, Kind, Module, Position, Value};
+use crate::prepare::own_assembly;
 
 const QUESTION: &str = "warpsafe.is_known";
 const INTRINSICS: [&str; 3] = ["llvm.umin.i64", "llvm.umax.i64", "llvm.usub.sat.i64"];
@@ -17,7 +18,9 @@ pub fn run(module: &Module) {
 
     let is_candidate = |value: &Value| match value.kind() {
         Kind::Call => INTRINSICS.contains(&&*value.callee().name()),
-        kind => matches!(kind, Kind::Compare | Kind::Multiply | Kind::Divide),
+        // LLVM does better with a constant factor.
+        Kind::Multiply => !value.operand(1).is_constant(),
+        kind => matches!(kind, Kind::Compare | Kind::Divide),
     };
     for operation in
         module.instructions().into_iter().filter(|v| is_candidate(v) && v.operand(0).ty() == wide)
@@ -30,8 +33,10 @@ pub fn run(module: &Module) {
 
         let [a, b] = operands.map(|operand| builder.resize(operand, narrow));
         let narrowed = match operation.kind() {
-            // The product still needs 64 bits, but takes one instruction.
-            Kind::Multiply => builder.repeat(operation, builder.resize(a, wide), builder.resize(b, wide)),
+            // The product still needs 64 bits, but takes one instruction. LLVM finds that one only within a block.
+            Kind::Multiply => {
+                own_assembly(&builder, wide, "mul.wide.u32 $0, $1, $2;", "=l,r,r", &[a, b], false)
+            }
             Kind::Call => {
                 let name = operation.callee().name().replace("i64", "i32");
                 builder.resize(

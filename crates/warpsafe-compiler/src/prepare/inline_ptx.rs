@@ -1,6 +1,6 @@
 //! Needs the declarations that `ptx!` makes. Guarantees that each is defined as its inline PTX.
 
-use crate::llvm::{Attribute, Builder, Linkage, Module, Position, Type};
+use crate::llvm::{Attribute, Builder, Linkage, Module, Position, Type, Value};
 use warpsafe_abi::symbol;
 
 /// The attribute that tells our inline assembly from the host's.
@@ -21,18 +21,8 @@ pub fn define(module: &Module) {
             [only] => only,
             _ => module.structure(&outputs),
         };
-        let signature = result.function(&inputs.iter().map(|input| input.ty()).collect::<Vec<_>>());
-        let clobbers = if volatile { "~{memory}" } else { "" };
-        let constraints = format!("{constraints},{clobbers}");
-        let assembly = signature.assembly(template, constraints.trim_matches(','), volatile);
-
         let builder = Builder::in_new_block(function);
-        let call = builder.call_as(signature, assembly, inputs);
-        call.add_attribute(Position::Function, Attribute::Text(OWN_ASSEMBLY, ""));
-        call.add_flags(&["nounwind", if volatile { "convergent" } else { "willreturn" }]);
-        if !volatile {
-            call.add_attribute(Position::Function, Attribute::NO_MEMORY);
-        }
+        let call = own_assembly(&builder, result, template, constraints, inputs, volatile);
         for (index, &place) in places.iter().enumerate() {
             builder.store(if places.len() == 1 { call } else { builder.field(call, index) }, place, 1);
         }
@@ -40,6 +30,30 @@ pub fn define(module: &Module) {
         function.set_linkage(Linkage::LLVMInternalLinkage);
         function.add_flags(&["alwaysinline", "convergent"]);
     }
+}
+
+/// Inserts inline PTX. Unless it is `volatile`, LLVM may move, merge or drop it.
+pub fn own_assembly(
+    builder: &Builder,
+    result: Type,
+    template: &str,
+    constraints: &str,
+    inputs: &[Value],
+    volatile: bool,
+) -> Value {
+    let signature = result.function(&inputs.iter().map(|input| input.ty()).collect::<Vec<_>>());
+    let constraints = format!("{constraints},{}", if volatile { "~{memory}" } else { "" });
+    let call = builder.call_as(
+        signature,
+        signature.assembly(template, constraints.trim_matches(','), volatile),
+        inputs,
+    );
+    call.add_attribute(Position::Function, Attribute::Text(OWN_ASSEMBLY, ""));
+    call.add_flags(&["nounwind", if volatile { "convergent" } else { "willreturn" }]);
+    if !volatile {
+        call.add_attribute(Position::Function, Attribute::NO_MEMORY);
+    }
+    call
 }
 
 /// The type of an output constraint.

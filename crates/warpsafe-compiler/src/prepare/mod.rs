@@ -9,7 +9,7 @@ mod retarget;
 mod spaces;
 
 pub use entry::{Request, identifier};
-pub use inline_ptx::OWN_ASSEMBLY;
+pub use inline_ptx::{OWN_ASSEMBLY, own_assembly};
 
 use crate::link::SUPPORT;
 use crate::llvm::{Linkage, Machine, Module, Value};
