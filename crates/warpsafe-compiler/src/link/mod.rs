@@ -44,6 +44,7 @@ pub fn units(program: &Program) -> io::Result<Vec<Unit>> {
     let sites: Vec<_> = requests.iter().map(|&request| sites::of(request)).collect();
 
     // From here on, LLVM drops whatever no request reaches.
+    forget_used(&module);
     set_public_linkage(&module, Linkage::LLVMLinkOnceODRLinkage);
     for (index, request) in requests.iter().enumerate() {
         request.rename(&request_name(index));
@@ -63,16 +64,22 @@ fn request_name(index: usize) -> String {
 /// With `linkonce` linkage, LLVM takes only what `module` refers to.
 fn link(module: &Module, other: Module, linkage: Linkage) {
     other.remove_assembly();
-    let lists =
-        other.variables().into_iter().filter(|variable| variable.linkage() == Linkage::LLVMAppendingLinkage);
-    lists.for_each(Value::erase);
     set_public_linkage(&other, linkage);
     module.link(other);
 }
 
+/// Removes the lists that keep `#[used]` statics and constructors alive.
+fn forget_used(module: &Module) {
+    module.variables().into_iter().filter(|&variable| is_list(variable)).for_each(Value::erase);
+}
+
+fn is_list(symbol: Value) -> bool {
+    symbol.linkage() == Linkage::LLVMAppendingLinkage
+}
+
 fn set_public_linkage(module: &Module, linkage: Linkage) {
     let public = module.symbols().into_iter().filter(|symbol| !symbol.is_declaration() && !symbol.is_local());
-    public.for_each(|symbol| symbol.set_linkage(linkage));
+    public.filter(|&symbol| !is_list(symbol)).for_each(|symbol| symbol.set_linkage(linkage));
 }
 
 /// Links definitions until only the symbols that no input defines are missing.
@@ -85,8 +92,13 @@ fn resolve(context: &Context, module: &Module, library: &Library) {
         let replacements = replace::find(module, library);
         let stays = |symbol: &Value| replacements.iter().all(|replacement| replacement.function != *symbol);
         wanted.extend(replacements.iter().filter_map(|replacement| replacement.stand_in.clone()));
-        wanted
-            .extend(module.symbols().into_iter().filter(|s| s.is_declaration() && stays(s)).map(Value::name));
+        wanted.extend(
+            module
+                .symbols()
+                .into_iter()
+                .filter(|s| s.is_declaration() && stays(s) && !needs_system(*s))
+                .map(Value::name),
+        );
 
         let mut members = BTreeMap::<usize, Vec<String>>::new();
         for (member, name) in wanted.drain(..).filter_map(|name| Some((library.definer(&name)?, name))) {
@@ -104,12 +116,18 @@ fn resolve(context: &Context, module: &Module, library: &Library) {
             for function in names.iter().filter_map(|name| other.function(name)) {
                 module.declare(&function.name(), function.signature());
             }
+            forget_used(&other);
             link(module, other, Linkage::LLVMLinkOnceODRLinkage);
         }
         replacements.iter().for_each(|(name, stand_in)| replace::apply(module, name, stand_in.as_deref()));
         let support = SUPPORT.iter().filter_map(|name| module.function(name));
         support.for_each(|function| function.set_linkage(Linkage::LLVMExternalLinkage));
     }
+}
+
+/// What `std` adds to `core` needs an operating system. Left undefined, it gives one clear error.
+fn needs_system(symbol: Value) -> bool {
+    symbol.path().trim_start_matches('<').starts_with("std::")
 }
 
 /// By halves, so that the copying does not grow with the square of the kernels.
