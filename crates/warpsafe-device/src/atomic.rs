@@ -52,8 +52,8 @@ impl<T: Bits, S: Team> Atomic<T, S> {
     #[inline]
     pub fn set(&self, value: T) {
         let (to, from) = (self.pointer(), &raw const value);
-        // SAFETY: `Bits` has no padding and takes any mixture of words.
         by_words!(T, Word => for i in 0..size_of::<T>() / size_of::<Word>() {
+            // SAFETY: `Bits` has no padding and takes any mixture of words.
             unsafe { (*to.cast::<Word>().add(i)).store(from.cast::<Word>().add(i).read().into_inner(), Relaxed) }
         });
     }

@@ -8,14 +8,15 @@ use core::num::{NonZero, Saturating, Wrapping};
 ///
 /// # Safety
 ///
-/// The type must hold no pointer, reference or handle, and no field may be under-aligned.
+/// The type must hold no pointer, reference or handle, must be fit to share between threads, and
+/// must have no under-aligned field.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored in global or shared memory",
     label = "not plain data",
     note = "a pointer means nothing outside the thread that holds it: store an index",
     note = "for a type of your own, add `#[derive(Clone, Copy, DeviceCopy)]`"
 )]
-pub unsafe trait DeviceCopy: Copy + Send + Sync + 'static {
+pub unsafe trait DeviceCopy: Copy + 'static {
     /// A hash of the definition, by which a launch sees that host and device disagree on it.
     #[doc(hidden)]
     const FINGERPRINT: u64 = fingerprint::<Self>("", &[]);

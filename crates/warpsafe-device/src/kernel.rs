@@ -28,7 +28,7 @@ pub trait Kernel<P: Signature>: Copy + Send + Sync + Sealed<P> + 'static {
 pub trait Signature {
     const BLOCK_THREADS: usize;
     const FINGERPRINT: u64;
-    type Raw: Copy + Send + Sync + 'static;
+    type Raw: Copy + 'static;
 }
 
 mod seal {

@@ -36,57 +36,62 @@ pub struct Struct {
     pub fields: &'static [Field],
 }
 
-/// Panics with text and numbers, which `panic!` cannot format in a constant.
-macro_rules! refuse {
-    ($($method:ident($part:expr))*) => {{
-        let message = Message::EMPTY$(.$method($part))*;
-        panic!("{}", message.as_str())
-    }};
+/// Joins text and numbers, which `panic!` cannot format in a constant.
+macro_rules! message {
+    ($start:expr; $($method:ident($part:expr))*) => {
+        Some($start$(.$method($part))*)
+    };
 }
 
+/// Each check returns what is wrong, if anything.
 impl Struct {
-    pub const fn expect_size(&self, declared: usize) {
-        if self.size != declared {
-            let message = self.differs("size", self.size, declared);
-            refuse!(text(message.as_str())
-                text(", and a size is always a multiple of the alignment. Make the other side match: align ")
-                text("that field alike and let `sizeof` round up. Or change the fields here"))
+    pub const fn wrong_size(&self, declared: usize) -> Option<Message> {
+        if self.size == declared {
+            return None;
+        }
+        message!(self.differs("size", self.size, declared);
+            text(", and a size is always a multiple of the alignment. Make the other side match: align ")
+            text("that field alike and let `sizeof` round up. Or change the fields here"))
+    }
+
+    pub const fn wrong_align(&self, declared: usize) -> Option<Message> {
+        let start = self.differs("alignment", self.align, declared);
+        match self.align {
+            align if align < declared => message!(start;
+                text(". Where the other side has a vector such as `float4`, use `Vec4`, not an array. ")
+                text("If it aligns the struct as a whole, add `#[repr(C, align(") number(declared) text("))]`")),
+            align if align > declared => message!(start;
+                text(". Raise the alignment on the other side, or use a less aligned type, such as an array")),
+            _ => None,
         }
     }
 
-    pub const fn expect_align(&self, declared: usize) {
-        if self.align != declared {
-            let message = self.differs("alignment", self.align, declared);
-            if self.align < declared {
-                refuse!(text(message.as_str()) text(". Add `#[repr(C, align(") number(declared) text("))]`"))
-            }
-            refuse!(text(message.as_str())
-                text(". Raise the alignment on the other side, or use a less aligned type, such as an array"))
-        }
-    }
-
-    pub const fn expect_offset(&self, index: usize, declared: usize) {
+    pub const fn wrong_offset(&self, index: usize, declared: usize) -> Option<Message> {
         let field = self.fields[index];
-        if field.offset != declared {
-            refuse!(text("field `") text(field.name) text("` of `") text(self.name) text("` is at offset ")
-                number(field.offset) text(", but is declared to be at ") number(declared)
-                text(". Its type has alignment ") number(field.align)
-                text(". Align the field alike on the other side, or change its type or the fields before it"))
+        if field.offset == declared {
+            return None;
         }
+        message!(Message::EMPTY;
+            text("field `") text(field.name) text("` of `") text(self.name) text("` is at offset ")
+            number(field.offset) text(", but is declared to be at ") number(declared)
+            text(". Its type has alignment ") number(field.align)
+            text(". Align the field alike on the other side, or change its type or the fields before it"))
     }
 
-    pub const fn expect_no_padding(&self) {
+    pub const fn padding(&self) -> Option<Message> {
         let (mut i, mut end) = (0, 0);
         while i < self.fields.len() && self.fields[i].offset == end {
             end += self.fields[i].size;
             i += 1;
         }
         let next = if i < self.fields.len() { self.fields[i].offset } else { self.size };
-        if next != end {
-            refuse!(text("`") text(self.name) text("` has ") number(next - end)
-                text(" bytes of padding at offset ") number(end) text(", so it cannot be `Bits`. Fill them with ")
-                text("a field such as `_pad: [u8; ") number(next - end) text("]`, or reorder the fields"))
+        if next == end {
+            return None;
         }
+        message!(Message::EMPTY;
+            text("`") text(self.name) text("` has ") number(next - end) text(" bytes of padding at offset ")
+            number(end) text(", so it cannot be `Bits`. Fill them with a field such as `_pad: [u8; ")
+            number(next - end) text("]`, or reorder the fields"))
     }
 
     /// Names the field with the largest alignment, which is the usual cause.
@@ -101,13 +106,16 @@ impl Struct {
             }
             i += 1;
         }
-        let message =
-            message.text(". Its field `").text(widest.name).text("`, at offset ").number(widest.offset);
-        message.text(", has alignment ").number(widest.align)
+        let message = message
+            .text(". Its most aligned field, `")
+            .text(widest.name)
+            .text("`, is at offset ")
+            .number(widest.offset);
+        message.text(" and has alignment ").number(widest.align)
     }
 }
 
-struct Message {
+pub struct Message {
     bytes: [u8; 1024],
     len: usize,
 }
@@ -128,7 +136,7 @@ impl Message {
         message
     }
 
-    const fn as_str(&self) -> &str {
+    pub const fn as_str(&self) -> &str {
         match str::from_utf8(self.bytes.split_at(self.len).0) {
             Ok(text) => text,
             Err(_) => unreachable!(),

@@ -41,12 +41,12 @@ impl<T> Deref for Constant<'_, T> {
     message = "`{Self}` cannot be a kernel parameter",
     label = "the host cannot send this to a GPU",
     note = "take `Global<[T]>` to read a buffer, `Output<[T]>` to write one, `DynShared<T>` for shared memory",
-    note = "a value must be plain data: `#[derive(Clone, Copy, DeviceCopy)]`, with no references"
+    note = "elements and values must be plain data: `#[derive(Clone, Copy, DeviceCopy)]`, with no references"
 )]
 pub unsafe trait Parameter {
     /// What the launch sends.
     #[doc(hidden)]
-    type Raw: Copy + Send + Sync + 'static;
+    type Raw: Copy + 'static;
     /// `Self`, borrowed for no longer than one thread runs.
     #[doc(hidden)]
     type During<'a>;

@@ -12,7 +12,7 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let field_checks = fields
         .iter()
         .map(|Field { ty, .. }| quote_spanned!(ty.span()=> ::warpsafe::__private::expect_bits::<#ty>();));
-    let padding_check = quote_spanned!(name.span()=> __LAYOUT.expect_no_padding(););
+    let padding_check = layout::refuse_if(name.span(), quote!(__LAYOUT.padding()));
     Ok(quote! {
         const _: () = {
             const __LAYOUT: ::warpsafe::__private::Struct = #actual;

@@ -65,8 +65,8 @@ fn declared_layout(input: &DeriveInput, fields: &[&Field]) -> Result<TokenStream
     }
     let actual = layout::describe(&input.ident, layout::fixed_fields(input, "declare a layout")?);
     let checks = declared.iter().map(|(index, (key, value))| {
-        let (expect, index) = (format_ident!("expect_{key}", span = value.span()), index.iter());
-        quote_spanned!(value.span()=> const _: () = __LAYOUT.#expect(#(#index,)* #value);)
+        let (expect, index) = (format_ident!("wrong_{key}", span = value.span()), index.iter());
+        layout::refuse_if(value.span(), quote!(__LAYOUT.#expect(#(#index,)* #value)))
     });
     Ok(quote!(const _: () = { const __LAYOUT: ::warpsafe::__private::Struct = #actual; #(#checks)* };))
 }

@@ -1,7 +1,7 @@
 //! Reads `#[repr]` and `#[layout]`, and describes a struct to the checks in `warpsafe-device`.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
 use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Result};
 
 /// The word `hint` in one of the type's `#[repr]` attributes.
@@ -57,4 +57,13 @@ pub fn describe(name: &Ident, fields: &Fields) -> TokenStream {
         align: ::core::mem::align_of::<#name>(),
         fields: &[#(#fields),*],
     })
+}
+
+/// A compile error at `span`, if the constant expression `fault` gives a message.
+pub fn refuse_if(span: Span, fault: TokenStream) -> TokenStream {
+    quote_spanned! {span=>
+        const _: () = if let ::core::option::Option::Some(message) = #fault {
+            ::core::panic!("{}", message.as_str())
+        };
+    }
 }

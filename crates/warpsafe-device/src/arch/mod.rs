@@ -17,6 +17,7 @@ use core::panic::Location;
 /// One thread's part in something that a team does together.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(warpsafe_gpu, expect(dead_code, reason = "the compiler knows types and places itself"))]
 pub struct Collective {
     pub team: Level,
     pub operation: Operation,

@@ -31,7 +31,7 @@ pub struct Grid<'a> {
     error: OnceLock<Error>,
 }
 
-// SAFETY: the job's arguments are `Sync`, and are only read.
+// SAFETY: the job's arguments are plain data or `Sync`, and are only read.
 unsafe impl Sync for Grid<'_> {}
 
 /// Runs `job` to its end. The calling thread is one of the workers.
