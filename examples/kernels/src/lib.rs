@@ -5,7 +5,7 @@
 
 pub mod butterflies;
 pub mod elementwise;
-pub mod helpers;
+pub mod founding;
 pub mod reductions;
 pub mod rows;
 pub mod scan;

@@ -14,6 +14,24 @@ pub fn transpose(block: Block<256>, input: Global<Matrix<f32>>, out: Output<Matr
     out.fill(|(r, c)| tile[(c, r)]);
 }
 
+/// `c = a * b`, with a 16 x 16 tile for each block and one element for each thread.
+/// Barriers: 2 per step.
+#[kernel]
+pub fn matmul(block: Block<256>, a: Global<Matrix<f32>>, b: Global<Matrix<f32>>, c: Output<Matrix<f32>>) {
+    let ((top, left), c) = c.tile::<16, 16, _>(block);
+    let (row, col) = block.thread_2d::<16, 16>();
+    let mut sum = 0.0;
+    for step in (0..a.cols()).step_by(16) {
+        let a = block.shared::<Tile<f32, 16, 16>>(|(r, k)| a.get_or((top + r, step + k), 0.0));
+        let b = block.shared::<Tile<f32, 16, 16>>(|(k, c)| b.get_or((step + k, left + c), 0.0));
+        let (a, b) = block.sync((&a, &b));
+        for k in 0..16 {
+            sum += a[(row, k)] * b[(k, col)];
+        }
+    }
+    c.fill(|_| sum);
+}
+
 /// `c = a * b`, 128 x 128 for each block and 8 x 8 for each thread. Columns count `F4`s.
 /// Barriers: 1 per step.
 #[kernel(blocks_per_processor = 2)]
