@@ -1,0 +1,21 @@
+//! One suite, which runs on the CPU always and on the GPU when there is one.
+//!
+//! With `WARPSAFE_DEVICE=gpu` a missing GPU fails it. The executable reads no files, so it can be
+//! copied to a machine that has a GPU and no Rust.
+#![forbid(unsafe_code)]
+
+mod atomics;
+mod data;
+mod devices;
+mod divisions;
+mod failures;
+mod founding;
+mod functions;
+mod gallery;
+mod harness;
+mod launches;
+mod planes;
+mod positions;
+mod ptx;
+mod shared;
+mod warps;
