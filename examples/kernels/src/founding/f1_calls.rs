@@ -40,13 +40,27 @@ pub fn squares_to_shared(block: Block<32>, out: Output<[i32]>) {
     out.fill(|i| squares[i]);
 }
 
+#[inline(never)]
+fn square_and_return(mut numbers: SharedMut<[i32]>) -> SharedMut<[i32]> {
+    numbers.iter_mut().for_each(|x| *x *= *x);
+    numbers
+}
+
+/// The same, read through the pointer that the device function returns. Barriers: 1.
+#[kernel]
+pub fn squares_returned(block: Block<32>, out: Output<[i32]>) {
+    let mut numbers = one_to_ten(block);
+    let squares = square_and_return(block.sync(&mut numbers).chunk(Thread, 4).1);
+    out.chunk(Thread, 4).1.fill(|i| squares[i]);
+}
+
 /// The square of `k` is the sum of the first `k` odd numbers.
 #[inline(never)]
 fn squared(block: Block<32>, numbers: Shared<[i32; 10]>) -> SharedBox<[i32; 10]> {
     block.shared(|i: usize| numbers.iter().take(i + 1).map(|k| 2 * k - 1).sum())
 }
 
-/// The same, in a shared array that the device function returns. Barriers: 2.
+/// The same, in a box that the device function makes and returns. Barriers: 2.
 #[kernel]
 pub fn squares(block: Block<32>, out: Output<[i32]>) {
     let (_, out) = out.chunk(block, 10);

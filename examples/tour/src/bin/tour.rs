@@ -12,7 +12,7 @@ fn main() -> Result<ExitCode> {
     let device = Device::best()?;
     println!("Running on {device}.\n");
     let stops = [
-        ("F1", "a shared array through device functions, three ways", f1 as fn(&Device) -> Result),
+        ("F1", "a shared array through device functions, four ways", f1 as fn(&Device) -> Result),
         ("F2", "dynamic shared memory, directly and through a wrapper", f2),
         ("F3", "300 aligned records of 128 bytes, and of 32", f3),
         ("F4", "400 squares in place, with static and dynamic tiles", f4),
@@ -34,11 +34,12 @@ fn main() -> Result<ExitCode> {
 }
 
 fn f1(device: &Device) -> Result {
-    let [mut global, mut shared, mut returned] = [device.zeros(10)?, device.zeros(10)?, device.zeros(10)?];
-    device.launch(squares_to_global, Launch::Blocks(1), (&mut global,))?;
-    device.launch(squares_to_shared, Launch::Blocks(1), (&mut shared,))?;
-    device.launch(squares, Launch::Blocks(1), (&mut returned,))?;
-    for out in [global, shared, returned] {
+    let mut outs = [device.zeros(10)?, device.zeros(10)?, device.zeros(10)?, device.zeros(10)?];
+    device.launch(squares_to_global, Launch::Blocks(1), (&mut outs[0],))?;
+    device.launch(squares_to_shared, Launch::Blocks(1), (&mut outs[1],))?;
+    device.launch(squares_returned, Launch::Blocks(1), (&mut outs[2],))?;
+    device.launch(squares, Launch::Blocks(1), (&mut outs[3],))?;
+    for out in outs {
         check(device.download(&out)?, (1..=10).map(|i| i * i))?;
     }
     Ok(())
