@@ -92,7 +92,8 @@ macro_rules! integers {
     ($($test:ident: $T:ident,)*) => {$(
         #[test]
         fn $test() {
-            let (start, values) = (Random(1).bits() as $T, Random(2).many(THREADS, |random| random.bits() as $T));
+            let start = Random(1).bits() as $T;
+            let values = Random(2).many(THREADS, |random| random.bits() as $T);
             let (add, replace) = ($T::wrapping_add, |_, new| new);
             check::<OnWords, $T, 5>(start, &values, [add, replace, replace, $T::max, add]);
             let references = [$T::wrapping_sub, $T::min, $T::max, |a, b| a & b, |a, b| a | b, |a, b| a ^ b];

@@ -214,7 +214,8 @@ macro_rules! arithmetic {
             on_each_device(|device| {
                 let mut out = device.zeros(500)?;
                 device.launch(run, Launch::Threads(500), (&device.upload(&input)?, &mut out))?;
-                assert_same(&Vec::from_iter(device.download(&out)?.into_iter().flatten().map($T::to_bits)), &expected);
+                let found = device.download(&out)?.into_iter().flatten().map($T::to_bits);
+                assert_same(&Vec::from_iter(found), &expected);
                 Ok(())
             });
         }

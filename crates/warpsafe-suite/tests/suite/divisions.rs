@@ -49,7 +49,7 @@ impl Owner {
 macro_rules! division {
     (
         $name:ident: |$threads:tt| $len:expr,
-        |$team:tt, $memory:ident, $me:tt| $body:block,
+        |$team:tt, $memory:ident, $me:tt| $body:expr,
         |$owner:tt, $i:tt| $expected:expr
     ) => {
         mod $name {
@@ -63,44 +63,59 @@ macro_rules! division {
                 $expected
             }
 
-            division!(@global grid, GRID, |block, all, _len| (block.grid(), all), $team $memory $me $body);
-            division!(@global block, BLOCK, |block, all, len| (block, all.chunk(block, len).1), $team $memory $me $body);
-            division!(@global warp, 32, |block, all, len| (block.warp(), all.chunk(block.warp(), len).1), $team $memory $me $body);
-            division!(@global thread, 1, |block, all, len| (Thread, all.chunk(Thread, len).1), $team $memory $me $body);
-            division!(@shared shared_block, BLOCK, |block, all, _len| (block, all), $team $memory $me $body);
-            division!(@shared shared_warp, 32, |block, all, len| (block.warp(), all.chunk(block.warp(), len).1), $team $memory $me $body);
-            division!(@shared shared_thread, 1, |block, all, len| (Thread, all.chunk(Thread, len).1), $team $memory $me $body);
+            fn global<O: Team<Index: Number>>($team: O, $memory: GlobalMut<[u32], O>, $me: usize) {
+                $body
+            }
+
+            fn shared<O: Team<Index: Number>>($team: O, $memory: SharedMut<[u32], O>, $me: usize) {
+                $body
+            }
+
+            in_global!(grid, GRID, |b, all, _len| (b.grid(), all));
+            in_global!(block, BLOCK, |b, all, len| (b, all.chunk(b, len).1));
+            in_global!(warp, 32, |b, all, len| (b.warp(), all.chunk(b.warp(), len).1));
+            in_global!(thread, 1, |b, all, len| (Thread, all.chunk(Thread, len).1));
+            in_shared!(shared_block, BLOCK, |b, all, _len| (b, all));
+            in_shared!(shared_warp, 32, |b, all, len| (b.warp(), all.chunk(b.warp(), len).1));
+            in_shared!(shared_thread, 1, |b, all, len| (Thread, all.chunk(Thread, len).1));
         }
     };
-    (@global $test:ident, $threads:expr, |$block:ident, $all:ident, $len:ident| $own:expr, $team:tt $memory:ident $me:tt $body:block) => {
+}
+
+/// `$own` gives a team of `$threads` and its `$len` elements of `$all`.
+macro_rules! in_global {
+    ($test:ident, $threads:expr, |$block:ident, $all:ident, $len:ident| $own:expr) => {
         #[test]
         fn $test() {
             #[kernel]
             fn divide($block: Block<BLOCK>, $all: Output<[u32]>, $len: usize) {
-                let (($team, $memory), $me) = ($own, $block.grid().thread().0);
-                $body
+                let (team, memory) = $own;
+                global(team, memory, $block.grid().thread().0);
             }
-            check($threads, len, expected, |device, all, len| device.launch(divide, Launch::Threads(GRID), (all, len)));
+            check($threads, len, expected, |device, all, len| {
+                device.launch(divide, Launch::Threads(GRID), (all, len))
+            });
         }
     };
-    (@shared $test:ident, $threads:expr, |$block:ident, $all:ident, $len:ident| $own:expr, $team:tt $memory:ident $me:tt $body:block) => {
+}
+
+/// The same, where `$all` is a block's shared memory, which it copies out afterwards.
+macro_rules! in_shared {
+    ($test:ident, $threads:expr, |$block:ident, $all:ident, $len:ident| $own:expr) => {
         #[test]
         fn $test() {
             #[kernel]
             fn divide($block: Block<BLOCK>, out: Output<[u32]>, $len: usize, room: DynShared<u32>) {
                 let (_, out) = out.chunk($block, room.len());
                 let mut staged = room.init(|_| 0);
-                {
-                    let $all = $block.sync(&mut staged);
-                    let (($team, $memory), $me) = ($own, $block.grid().thread().0);
-                    $body
-                }
+                let $all = $block.sync(&mut staged);
+                let (team, memory) = $own;
+                shared(team, memory, $block.grid().thread().0);
                 let staged = $block.sync(&staged);
                 out.fill(|i| staged[i]);
             }
             check($threads, len, expected, |device, all, len| {
-                let room = SharedLen(BLOCK / $threads * len);
-                device.launch(divide, Launch::Threads(GRID), (all, len, room))
+                device.launch(divide, Launch::Threads(GRID), (all, len, SharedLen(BLOCK / $threads * len)))
             });
         }
     };
@@ -133,7 +148,7 @@ division! {
 
 division! {
     fill: |threads| 2 * threads + 3,
-    |_, memory, me| { memory.fill(|i| stamp(i.get(), me)) },
+    |_, memory, me| memory.fill(|i| stamp(i.get(), me)),
     |owner, i| stamp(i, owner.thread(i))
 }
 
@@ -160,7 +175,7 @@ division! {
 
 division! {
     set: |threads| threads - threads / 8,
-    |team, memory, me| { memory.set(Thread, stamp(team.thread().get(), me)) },
+    |team, memory, me| memory.set(Thread, stamp(team.thread().get(), me)),
     |owner, i| stamp(i, owner.thread(i))
 }
 
@@ -187,7 +202,7 @@ division! {
 
 division! {
     cast: |threads| threads + 3,
-    |_, memory, me| { memory.cast::<u16>().fill(|i| (i.get() % 2 * 1000 + me) as u16) },
+    |_, memory, me| memory.cast::<u16>().fill(|i| (i.get() % 2 * 1000 + me) as u16),
     |owner, i| ((1000 + owner.thread(2 * i + 1)) << 16 | owner.thread(2 * i)) as u32
 }
 
@@ -227,7 +242,7 @@ division! {
         wide.atomic()[me % 2].add(me as u32);
         scoped.scoped_atomic()[me % 2].add(me as u32);
     },
-    |owner, i| (0..owner.threads).map(|t| owner.thread(t)).filter(|me| me % 2 == i % 2).sum::<usize>() as u32
+    |owner, i| (owner.first..).take(owner.threads).filter(|me| me % 2 == i % 2).sum::<usize>() as u32
 }
 
 #[test]

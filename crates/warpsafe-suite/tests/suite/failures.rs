@@ -20,21 +20,23 @@ fn culprit(device: &Device) -> Result<Buffer<[usize]>> {
 }
 
 /// Each kernel computes `$value` from its thread's `$x`. No thread waits, so the device survives.
+/// A case stays on one line, by which the test finds it.
 macro_rules! survivable {
-    ($(fn $name:ident($x:ident, $input:pat) $value:block => $message:expr;)*) => {$(
+    ($(fn $name:ident($x:ident, $input:pat) { $($value:tt)* } => $message:expr;)*) => {$(
         #[test]
         fn $name() {
             #[kernel]
             fn $name(_: Block<64>, input: Global<[usize]>, out: Output<[usize]>) {
                 out.fill(|i| {
                     let ($x, $input) = (input[i], input);
-                    $value
+                    $($value)*
                 });
             }
             on_each_device(|device| {
                 let (input, mut out) = (culprit(device)?, device.zeros(256)?);
                 for _ in 0..2 {
-                    let failure = failure(device, device.launch($name, Launch::Blocks(4), (&input, &mut out)));
+                    let launched = device.launch($name, Launch::Blocks(4), (&input, &mut out));
+                    let failure = failure(device, launched);
                     assert_at(&failure, stringify!($name), "=>");
                     assert_eq!((&*failure.message, failure.device_lost), ($message, false));
                     assert_usable(device)?;
@@ -52,7 +54,7 @@ survivable! {
     fn a_division_by_zero(x, _) { 7 / (1 - x) } => "attempt to divide by zero";
     fn a_global_index(x, all) { all[300 * x] } => "index out of bounds: the len is 256 but the index is 300";
     fn an_array_index(x, _) { [4, 5, 6][3 * x] } => "index out of bounds: the len is 3 but the index is 3";
-    fn a_range(x, all) { all.slice(0..257 * x).len() } => "range 0..257 is out of bounds for a slice of length 256";
+    fn a_range(x, all) { all.slice(x..0).len() } => "range 1..0 is out of bounds for a slice of length 256";
 }
 
 #[test]
@@ -109,7 +111,7 @@ fn assert_traps(
     kernel: &str,
     text: &str,
     message: &str,
-    launch: fn(&Device, &Buffer<[usize]>, &mut Buffer<[usize]>) -> Result,
+    launch: impl Fn(&Device, &Buffer<[usize]>, &mut Buffer<[usize]>) -> Result,
 ) {
     for device in &devices() {
         println!("on {device}");

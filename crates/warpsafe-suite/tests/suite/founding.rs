@@ -8,13 +8,12 @@ use warpsafe_examples::founding::*;
 #[test]
 fn f1_every_variant_gives_the_squares() {
     on_each_device(|device| {
-        let (mut global, mut shared, mut returned) =
-            (device.zeros(10)?, device.zeros(10)?, device.zeros(10)?);
-        device.launch(squares_to_global, Launch::Blocks(1), (&mut global,))?;
-        device.launch(squares_to_shared, Launch::Blocks(1), (&mut shared,))?;
-        device.launch(squares, Launch::Blocks(1), (&mut returned,))?;
-        let expected = [1, 4, 9, 16, 25, 36, 49, 64, 81, 100];
-        [global, shared, returned].iter().try_for_each(|out| assert_holds(device, out, expected))
+        let mut outs = [device.zeros(10)?, device.zeros(10)?, device.zeros(10)?, device.zeros(10)?];
+        device.launch(squares_to_global, Launch::Blocks(1), (&mut outs[0],))?;
+        device.launch(squares_to_shared, Launch::Blocks(1), (&mut outs[1],))?;
+        device.launch(squares_returned, Launch::Blocks(1), (&mut outs[2],))?;
+        device.launch(squares, Launch::Blocks(1), (&mut outs[3],))?;
+        outs.iter().try_for_each(|out| assert_holds(device, out, [1, 4, 9, 16, 25, 36, 49, 64, 81, 100]))
     });
 }
 

@@ -69,6 +69,19 @@ fn tree_sum() {
 }
 
 #[test]
+fn sum() {
+    sweep(&LENGTHS, |device, len, random| {
+        let (input, mut sums) = (random.whole_floats(len), device.upload(&[f32::NAN; 2])?);
+        device.launch(reductions::sum, Launch::Blocks(2), (&device.upload(&input)?, &mut sums))?;
+        assert_holds(
+            device,
+            &sums,
+            (0..2).map(|block| input.chunks(256).skip(block).step_by(2).flatten().sum()),
+        )
+    });
+}
+
+#[test]
 fn halve_until_small() {
     sweep(&[1, 2, 4], |device, blocks, random| {
         let mut values =

@@ -170,6 +170,15 @@ fn a_buffer_of_the_wrong_length() {
 }
 
 #[test]
+fn a_matrix_with_too_long_a_side() {
+    on_each_device(|device| {
+        let error = device.zeros::<u8>(0)?.into_matrix(0, 1 << 31).unwrap_err();
+        assert_mentions(error, &["side", "2147483648", "2147483647"]);
+        Ok(())
+    });
+}
+
+#[test]
 fn an_empty_launch_does_nothing() {
     on_each_device(|device| {
         let (mut out, mut empty) = (device.zeros(8)?, device.upload(&[])?);

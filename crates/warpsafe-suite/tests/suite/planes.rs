@@ -21,7 +21,10 @@ fn check(
 
 /// Each test gives the size of its matrix, its number of blocks, its kernel and who writes what.
 macro_rules! tests {
-    ($($name:ident: $size:expr, $blocks:expr, |$block:ident, $out:ident, $me:ident| $body:block, $writer:expr;)*) => {$(
+    ($(
+        $name:ident: $size:expr, $blocks:expr,
+        |$block:ident, $out:ident, $me:ident| $body:block, $writer:expr;
+    )*) => {$(
         #[test]
         fn $name() {
             #[kernel]

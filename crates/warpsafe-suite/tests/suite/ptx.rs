@@ -1,6 +1,7 @@
 //! What the build emits, in debug and release builds alike. These tests need no GPU.
 
 use crate::harness::*;
+use std::collections::BTreeSet;
 use warpsafe::prelude::*;
 use warpsafe::{Compiled, compiled};
 use warpsafe_examples::founding::*;
@@ -9,20 +10,67 @@ use warpsafe_examples::founding::*;
 struct Function {
     name: &'static str,
     is_entry: bool,
-    /// The first word of each instruction, such as `ld.shared.b32`.
-    opcodes: Vec<&'static str>,
+    lines: Vec<&'static str>,
 }
 
 impl Function {
-    fn count(&self, operation: &str, space: &str) -> usize {
-        let matches =
-            |opcode: &&&str| opcode.split('.').next() == Some(operation) && space_of(opcode) == Some(space);
-        self.opcodes.iter().filter(matches).count()
+    /// Private names end in a number.
+    fn is(&self, name: &str) -> bool {
+        match self.is_entry {
+            true => name == "entry",
+            false => self.name.trim_end_matches(char::is_numeric).ends_with(&format!("_{name}_")),
+        }
+    }
+
+    fn opcodes(&self) -> impl Iterator<Item = &'static str> {
+        self.lines.iter().filter_map(|line| opcode(line))
+    }
+
+    fn generic_accesses(&self) -> Vec<&'static str> {
+        self.opcodes().filter(|opcode| matches!(access(opcode), Some((_, None)))).collect()
+    }
+
+    /// The lines that report a failure: all that can run after the control block is read.
+    fn report(&self) -> BTreeSet<usize> {
+        let mut pending =
+            Vec::from_iter(self.lines.iter().position(|line| line.contains("warpsafe_control")));
+        let mut reached = BTreeSet::new();
+        while let Some(at) = pending.pop() {
+            let Some(line) = self.lines.get(at).filter(|_| reached.insert(at)) else { continue };
+            if opcode(line).is_some_and(|opcode| opcode.starts_with("bra")) {
+                let label = line.split_whitespace().last().unwrap().replace(';', ":");
+                pending.push(self.lines.iter().position(|line| *line == label).unwrap());
+            }
+            if !["bra", "exit", "trap", "ret"].iter().any(|end| line.trim_start().starts_with(end)) {
+                pending.push(at + 1);
+            }
+        }
+        reached
+    }
+
+    /// The kinds of access to global and shared memory, apart from the report's.
+    fn own_accesses(&self) -> BTreeSet<String> {
+        let report = self.report();
+        let lines =
+            self.lines.iter().enumerate().filter(|(at, _)| !report.contains(at)).map(|(_, line)| line);
+        let kind = |line: &&str| match access(opcode(line)?)? {
+            (operation, Some(space @ ("global" | "shared"))) => Some(format!("{operation}.{space}")),
+            _ => None,
+        };
+        lines.filter_map(kind).collect()
     }
 }
 
-fn space_of(opcode: &str) -> Option<&str> {
-    opcode.split(['.', ':']).find(|part| ["global", "shared", "local", "param", "const"].contains(part))
+/// The first word of an instruction, such as `ld.shared.b32`.
+fn opcode(line: &str) -> Option<&str> {
+    line.split_whitespace().find(|word| !word.starts_with('@'))
+}
+
+/// The operation and its state space, if `opcode` touches memory.
+fn access(opcode: &str) -> Option<(&str, Option<&str>)> {
+    let mut parts = opcode.split(['.', ':']);
+    let operation = parts.next().filter(|first| ["ld", "ldu", "st", "atom", "red"].contains(first))?;
+    Some((operation, parts.find(|part| ["global", "shared", "local", "param", "const"].contains(part))))
 }
 
 /// The functions that have a body, whose braces are the only ones to start a line.
@@ -32,14 +80,11 @@ fn functions(ptx: &'static str) -> Vec<Function> {
         match line {
             "{" => {
                 let name = header.trim_end_matches(['(', ')']).rsplit(' ').next().unwrap();
-                functions.push(Function { name, is_entry: header.contains(".entry"), opcodes: Vec::new() });
+                functions.push(Function { name, is_entry: header.contains(".entry"), lines: Vec::new() });
                 is_inside = true;
             }
             "}" => is_inside = false,
-            _ if is_inside => {
-                let opcode = line.split_whitespace().find(|word| !word.starts_with('@'));
-                functions.last_mut().unwrap().opcodes.extend(opcode);
-            }
+            _ if is_inside => functions.last_mut().unwrap().lines.push(line),
             _ if line.contains(".entry") || line.contains(".func") => header = line,
             _ => {}
         }
@@ -47,68 +92,61 @@ fn functions(ptx: &'static str) -> Vec<Function> {
     functions
 }
 
-/// No access in the module is generic, and each of `callees` is a real function that makes the
-/// accesses listed for it. An access through the wrong space would leave one of those out.
+/// No access in the module is generic. Each function in `expected` exists, and makes exactly the
+/// kinds of access that are listed for it.
 #[track_caller]
-fn assert_spaces(kernel: Result<Compiled>, callees: &[(&str, &[&str])]) {
+fn assert_spaces(kernel: Result<Compiled>, expected: &[(&str, &str)]) {
     let ptx = kernel.unwrap().ptx;
     let functions = functions(ptx);
-    for Function { name, opcodes, .. } in &functions {
-        let is_access =
-            |opcode: &&&str| ["ld.", "ldu.", "st.", "atom.", "red."].iter().any(|op| opcode.starts_with(op));
-        let generic =
-            Vec::from_iter(opcodes.iter().filter(is_access).filter(|opcode| space_of(opcode).is_none()));
-        assert!(generic.is_empty(), "`{name}` has the generic accesses {generic:?}:\n{ptx}");
+    for function in &functions {
+        let generic = function.generic_accesses();
+        assert!(generic.is_empty(), "`{}` has the generic accesses {generic:?}:\n{ptx}", function.name);
     }
-    for &(callee, accesses) in callees {
-        let is_callee = |f: &&Function| match callee {
-            "entry" => f.is_entry,
-            _ => !f.is_entry && f.name.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(callee),
-        };
-        let Some(function) = functions.iter().find(is_callee) else {
-            panic!("no function `{callee}`:\n{ptx}")
-        };
-        for access in accesses {
-            let (operation, space) = access.split_once('.').unwrap();
-            assert!(function.count(operation, space) > 0, "`{callee}` has no {access}:\n{ptx}");
-        }
+    for &(name, accesses) in expected {
+        let Some(function) = functions.iter().find(|f| f.is(name)) else { panic!("no `{name}` in:\n{ptx}") };
+        let accesses = BTreeSet::from_iter(accesses.split_whitespace().map(String::from));
+        assert!(function.own_accesses() == accesses, "`{name}` has {:?}:\n{ptx}", function.own_accesses());
     }
 }
 
 #[test]
 fn f1_to_global_keeps_its_spaces() {
-    let callees = [("entry", &["st.shared"][..]), ("square_into_global", &["ld.shared", "st.global"])];
-    assert_spaces(compiled(squares_to_global), &callees);
+    let expected = [("entry", "st.shared"), ("square_into_global", "ld.shared st.global")];
+    assert_spaces(compiled(squares_to_global), &expected);
 }
 
 #[test]
 fn f1_to_shared_keeps_its_spaces() {
-    let callees =
-        [("entry", &["ld.shared", "st.global"][..]), ("square_into_shared", &["ld.shared", "st.shared"])];
-    assert_spaces(compiled(squares_to_shared), &callees);
+    let expected =
+        [("entry", "st.shared ld.shared st.global"), ("square_into_shared", "ld.shared st.shared")];
+    assert_spaces(compiled(squares_to_shared), &expected);
 }
 
 #[test]
-fn f1_returned_keeps_its_spaces() {
-    assert_spaces(
-        compiled(squares),
-        &[("entry", &["ld.shared", "st.global"]), ("squared", &["ld.shared", "st.shared"])],
-    );
+fn f1_a_returned_pointer_keeps_its_space() {
+    let expected = [("entry", "st.shared ld.shared st.global"), ("square_and_return", "ld.shared st.shared")];
+    assert_spaces(compiled(squares_returned), &expected);
+}
+
+/// The functions that allocate are part of the entry.
+#[test]
+fn f1_a_returned_box_keeps_its_space() {
+    assert_spaces(compiled(squares), &[("entry", "st.shared ld.shared st.global")]);
 }
 
 #[test]
 fn f2_keeps_its_spaces() {
-    let (entry, copy_out) = (("entry", &["st.shared"][..]), ("copy_out", &["ld.shared", "st.global"][..]));
+    let (entry, copy_out) = (("entry", "st.shared"), ("copy_out", "ld.shared st.global"));
     assert_spaces(compiled(iota_direct), &[entry, copy_out]);
-    assert_spaces(compiled(iota), &[entry, ("forward", &[]), copy_out]);
+    assert_spaces(compiled(iota), &[entry, ("forward", ""), copy_out]);
 }
 
 #[test]
 fn f5_keeps_its_spaces() {
-    let (push, newest) = (("push", &["st.shared"][..]), ("newest", &["ld.shared"][..]));
-    assert_spaces(compiled(features), &[push, newest]);
-    let entry = ("entry", &["st.shared", "ld.shared", "st.global"][..]);
-    assert_spaces(compiled(features_four_ways), &[entry, push, newest, ("total", &["ld.shared"])]);
+    let (push, newest) = (("push", "st.shared"), ("newest", "ld.shared"));
+    assert_spaces(compiled(features), &[("entry", "st.shared st.global"), push, newest]);
+    let entry = ("entry", "st.shared ld.shared st.global");
+    assert_spaces(compiled(features_four_ways), &[entry, push, newest, ("total", "ld.shared")]);
 }
 
 /// This also shows that the tests above would notice a generic access.
@@ -124,13 +162,12 @@ fn a_reference_to_either_space_is_generic() {
         out.set(Thread, last(&input) ^ last(&block.sync(&tile)));
     }
     let functions = functions(compiled(both).unwrap().ptx);
-    let last =
-        functions.iter().find(|function| !function.is_entry && function.name.contains("last")).unwrap();
-    assert!(last.opcodes.iter().any(|opcode| opcode.starts_with("ld.") && space_of(opcode).is_none()));
+    assert!(!functions.iter().find(|function| function.is("last")).unwrap().generic_accesses().is_empty());
 }
 
 fn opcodes(kernel: Result<Compiled>, prefixes: &[&str]) -> Vec<&'static str> {
-    let opcodes = functions(kernel.unwrap().ptx).into_iter().flat_map(|function| function.opcodes);
+    let functions = functions(kernel.unwrap().ptx);
+    let opcodes = functions.iter().flat_map(Function::opcodes);
     opcodes.filter(|opcode| prefixes.iter().any(|prefix| opcode.starts_with(prefix))).collect()
 }
 

@@ -6,6 +6,7 @@ use warpsafe::prelude::*;
 
 #[test]
 fn dynamic_arrays_of_different_alignment_do_not_overlap() {
+    type OneOfEach = (u8, u8, Vec4<u32>, u16, f64);
     #[kernel]
     fn mix(
         block: Block<64>,
@@ -13,7 +14,7 @@ fn dynamic_arrays_of_different_alignment_do_not_overlap() {
         quads: DynShared<Vec4<u32>>,
         shorts: DynShared<u16>,
         doubles: DynShared<f64>,
-        out: Output<[(u8, u8, Vec4<u32>, u16, f64)]>,
+        out: Output<[OneOfEach]>,
     ) {
         let fixed = block.shared::<[u8; 3]>(|i| 200 + i as u8);
         let bytes = bytes.init(|i| i as u8 + 1);
