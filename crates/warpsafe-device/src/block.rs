@@ -70,6 +70,9 @@ impl<const N: usize> Block<N> {
     /// `t`, `t + N`, ... in row-major order. Every thread of the block must call this.
     ///
     /// Where the memory is being reused, as in a loop, this begins with a barrier.
+    ///
+    /// A function that allocates or opens a block's box is inlined even under `#[inline(never)]`,
+    /// because each call needs its own memory and its own choice of barriers.
     #[inline]
     #[track_caller]
     pub fn shared<T: Fixed>(self, element: impl FnMut(T::At<usize>) -> T::Elem) -> SharedBox<T> {

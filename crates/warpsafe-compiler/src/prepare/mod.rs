@@ -69,7 +69,9 @@ pub fn simplify_further(copy: &Module) {
 }
 
 fn always_inline(function: Value) {
-    function.remove_attribute("noinline");
+    if function.has_attribute("noinline") {
+        function.calls().into_iter().chain([function]).for_each(|holder| holder.remove_attribute("noinline"));
+    }
     function.add_flags(&["alwaysinline"]);
 }
 

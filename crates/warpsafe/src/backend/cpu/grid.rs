@@ -6,7 +6,7 @@ use super::{agreement, panics, resident_blocks};
 use crate::backend::{Job, RESIDENT_BLOCKS};
 use crate::{Error, KernelFailure};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Barrier, Mutex, OnceLock};
+use std::sync::{Barrier, Mutex, OnceLock, PoisonError};
 use std::{iter, thread};
 use warpsafe_device::executor::{self, Collective};
 
@@ -42,6 +42,9 @@ unsafe impl Sync for Grid<'_> {}
 pub unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
     assert!(executor::running().is_none(), "a kernel cannot launch another");
     panics::install_hook();
+    // A launch can use all the cores and all the fibers, so host threads take turns.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let grid = Grid {
         job,
         next_block: AtomicU64::new(0),

@@ -10,24 +10,36 @@ use super::{Backend, Job, SHARED_BYTES};
 use crate::Error;
 use crate::embedded::Identity;
 use std::alloc::{self, Layout};
+use std::any::TypeId;
+use std::collections::HashMap;
 use std::num::NonZero;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{ptr, thread};
 use warpsafe_abi::MAX_SHARED_BYTES;
 
-/// The fibers that one launch may have at a time. Each takes two of the 65,530 memory mappings
+/// The fibers that may exist at a time. Each takes two of the 65,530 memory mappings
 /// that Linux allows a process by default.
 const MAX_FIBERS: u32 = 16_384;
 
 pub struct Cpu {
     name: String,
     cores: usize,
+    static_shared_bytes: Mutex<HashMap<TypeId, u64>>,
 }
 
 impl Cpu {
     pub fn new() -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        Self { name: format!("the CPU ({cores} {})", if cores == 1 { "core" } else { "cores" }), cores }
+        let name = format!("the CPU ({cores} {})", if cores == 1 { "core" } else { "cores" });
+        Self { name, cores, static_shared_bytes: Mutex::default() }
+    }
+
+    /// Refuses what a GPU would. A kernel that the device build never saw counts only its dynamic bytes.
+    fn check_shared_bytes(&self, kernel: &Identity, dynamic: u128) -> Result<(), Error> {
+        let look_up = || kernel.find().map_or(0, |compiled| compiled.shared_bytes);
+        let fixed = *self.static_shared_bytes.lock().unwrap().entry(kernel.id).or_insert_with(look_up);
+        kernel.within(SHARED_BYTES, u128::from(fixed) + dynamic, MAX_SHARED_BYTES)
     }
 }
 
@@ -58,7 +70,7 @@ impl Backend for Cpu {
         block_threads: u32,
         shared_bytes: usize,
     ) -> Result<usize, Error> {
-        kernel.within(SHARED_BYTES, shared_bytes as u128, MAX_SHARED_BYTES)?;
+        self.check_shared_bytes(kernel, shared_bytes as u128)?;
         Ok(resident_blocks(block_threads))
     }
 
@@ -94,7 +106,7 @@ impl Backend for Cpu {
     }
 
     unsafe fn launch(&self, job: &Job) -> Result<(), Error> {
-        job.kernel.within(SHARED_BYTES, job.dynamic_shared_bytes, MAX_SHARED_BYTES)?;
+        self.check_shared_bytes(&job.kernel, job.dynamic_shared_bytes)?;
         let workers = self.cores.min(job.blocks as usize).min(resident_blocks(job.block_threads));
         // SAFETY: passed on to the caller.
         unsafe { grid::run(job, workers) }
