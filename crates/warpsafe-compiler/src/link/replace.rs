@@ -1,8 +1,8 @@
 //! Needs a module that is being linked. Guarantees that it calls neither the standard library's
-//! panics nor the C math library, but the stand-ins that `warpsafe-device` exports.
+//! panics nor the C library, but the stand-ins that `warpsafe-device` exports.
 
 use super::library::Library;
-use crate::llvm::{Builder, Kind, Linkage, Module, Space, Value};
+use crate::llvm::{Builder, Kind, Linkage, Module, Space, Type, Value};
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::{Level, symbol};
 
@@ -13,7 +13,7 @@ pub struct Replacement {
 }
 
 pub fn find(module: &Module, library: &Library) -> Vec<Replacement> {
-    call_for_remainders(module);
+    call_for_instructions(module);
     let replacement = |function: Value| {
         let is_panic = function.has_attribute("noreturn") && library.is_in_sysroot(&function.name());
         if !is_panic && !function.is_declaration() || function.users().is_empty() {
@@ -35,14 +35,22 @@ fn c_name(path: &str) -> String {
     }
 }
 
-/// NVPTX computes `frem` through a quotient, which is wrong for large ones.
-fn call_for_remainders(module: &Module) {
-    for remainder in module.instructions().into_iter().filter(|value| value.kind() == Kind::FloatRemainder) {
-        let ty = remainder.ty();
-        let Some(bits) = ty.float_bits() else { continue };
-        let function = module.declare(if bits == 32 { "fmodf" } else { "fmod" }, ty.function(&[ty, ty]));
-        remainder.replace_uses(Builder::before(remainder).call(function, &remainder.operands()));
-        remainder.erase();
+/// Makes calls of the instructions that NVPTX lacks or gets wrong. It computes `frem` through a
+/// quotient, which is inexact for large ones.
+fn call_for_instructions(module: &Module) {
+    for value in module.instructions() {
+        let Kind::Float(name) = value.kind() else { continue };
+        let (operands, result) = (value.operands(), value.ty());
+        let is_wide = |ty: Type| ty.integer_bits() == Some(128);
+        let function = match (name, result.float_bits(), operands[0].ty().float_bits()) {
+            ("frem", Some(bits), _) => c_name(&format!("llvm.fmod.f{bits}")),
+            (_, Some(bits), _) if is_wide(operands[0].ty()) => format!("{name}.f{bits}"),
+            (_, _, Some(bits)) if is_wide(result) => format!("llvm.{name}.sat.i128.f{bits}"),
+            _ => continue,
+        };
+        let signature = result.function(&operands.iter().map(|operand| operand.ty()).collect::<Vec<_>>());
+        value.replace_uses(Builder::before(value).call(module.declare(&function, signature), &operands));
+        value.erase();
     }
 }
 

@@ -45,7 +45,8 @@ pub enum Kind {
     Multiply,
     /// An unsigned quotient or remainder.
     Divide,
-    FloatRemainder,
+    /// A remainder of floats or a conversion to or from one, with LLVM's name for it.
+    Float(&'static str),
     PointerToInteger,
     SpaceCast,
     Unreachable,
@@ -111,7 +112,11 @@ impl Value {
             LLVMSub => Kind::Subtract,
             LLVMMul => Kind::Multiply,
             LLVMUDiv | LLVMURem => Kind::Divide,
-            LLVMFRem => Kind::FloatRemainder,
+            LLVMFRem => Kind::Float("frem"),
+            LLVMUIToFP => Kind::Float("uitofp"),
+            LLVMSIToFP => Kind::Float("sitofp"),
+            LLVMFPToUI => Kind::Float("fptoui"),
+            LLVMFPToSI => Kind::Float("fptosi"),
             LLVMPtrToInt => Kind::PointerToInteger,
             LLVMAddrSpaceCast => Kind::SpaceCast,
             _ => Kind::Other,

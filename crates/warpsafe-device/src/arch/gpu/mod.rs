@@ -1,6 +1,7 @@
 //! The primitives as markers, which the compiler checks and turns into instructions.
 
 mod grid_barrier;
+mod int128;
 mod libc;
 mod panic;
 mod report;
