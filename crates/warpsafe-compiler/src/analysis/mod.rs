@@ -21,6 +21,8 @@ pub struct Facts {
     pub flow: Flow,
     pub origins: Origins,
     pub liveness: Liveness,
+    /// The functions that recursion or a pointer kept from being inlined.
+    pub helpers: Vec<Body>,
 }
 
 impl Facts {
@@ -29,6 +31,14 @@ impl Facts {
         let flow = Flow::new(&body);
         let origins = Origins::new(&body, request.capture_bytes);
         let liveness = Liveness::new(&body, &origins);
-        Self { body, flow, origins, liveness }
+        let helpers =
+            module.functions().into_iter().filter(|f| !f.is_declaration() && f.name() != request.entry);
+        Self {
+            body,
+            flow,
+            origins,
+            liveness,
+            helpers: helpers.map(|helper| Body::new(module, helper)).collect(),
+        }
     }
 }

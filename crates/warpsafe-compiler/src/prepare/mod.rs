@@ -69,9 +69,7 @@ pub fn simplify_further(copy: &Module) {
 }
 
 fn always_inline(function: Value) {
-    if function.has_attribute("noinline") {
-        function.calls().into_iter().chain([function]).for_each(|holder| holder.remove_attribute("noinline"));
-    }
+    function.remove_attribute("noinline");
     function.add_flags(&["alwaysinline"]);
 }
 

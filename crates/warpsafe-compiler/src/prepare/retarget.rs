@@ -38,15 +38,19 @@ pub fn run(module: &Module, machine: &Machine) {
             }
         }
     }
-    module.instructions().into_iter().filter(|&value| is_hint(value)).for_each(Value::erase);
+    for call in module.instructions().into_iter().filter(|value| value.kind() == Kind::Call) {
+        // rustc repeats a function's attribute on its calls, where it would outlast our choice.
+        call.remove_attribute("noinline");
+        if is_hint(call) {
+            call.erase();
+        }
+    }
 }
 
 /// `black_box` and `spin_loop`, which may do nothing.
-fn is_hint(value: Value) -> bool {
-    value.kind() == Kind::Call
-        && value.users().is_empty()
-        && match value.callee().assembly() {
-            Some(template) => template.is_empty(),
-            None => value.operands().len() == 1 && value.callee().name() == "llvm.x86.sse2.pause",
-        }
+fn is_hint(call: Value) -> bool {
+    match call.callee().assembly() {
+        Some(template) => template.is_empty() && call.users().is_empty(),
+        None => call.operands().len() == 1 && call.callee().name() == "llvm.x86.sse2.pause",
+    }
 }

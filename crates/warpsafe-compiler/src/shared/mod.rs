@@ -52,14 +52,20 @@ pub fn plan(facts: &Facts, request: &Request) -> Result<Plan, Diagnostic> {
     let dynamic = facts.body.calls(Marker::Dynamic).filter_map(|(_, node)| node.constant(2));
     let dynamic_align = dynamic.max().unwrap_or(1);
     let site = |node: usize| facts.body.nodes[node].constant(0).expect("sites are numbered");
-    let waits = facts.body.nodes.iter().enumerate().map(|(i, node)| waits(facts, node, kept.contains(&i)));
+    let own = facts.body.nodes.iter().enumerate().map(|(i, node)| match kept.contains(&i) {
+        true => Level::Block,
+        false => waits(node, facts.flow.in_loop[node.block]),
+    });
+    let helpers = || facts.helpers.iter().flat_map(|helper| &helper.nodes);
+    let waits = own.chain(helpers().map(|node| waits(node, true)));
+    let is_grid_barrier = |node: &Node| node.marker == Some(Marker::Barrier) && team(node, 0) == Level::Grid;
     Ok(Plan {
         slots: slots.placed.iter().map(|slot| (site(slot.node), (slot.offset, slot.warp_stride))).collect(),
         needless: barriers.candidates().filter(|node| !kept.contains(node)).map(site).collect(),
         bytes: slots.bytes.next_multiple_of(dynamic_align),
         align: slots.align.max(dynamic_align),
         waits: waits.min().unwrap_or(Level::Thread),
-        cooperative: facts.body.calls(Marker::Barrier).any(|(_, node)| team(node, 0) == Level::Grid),
+        cooperative: facts.body.nodes.iter().chain(helpers()).any(is_grid_barrier),
     })
 }
 
@@ -67,17 +73,16 @@ fn team(node: &Node, operand: usize) -> Level {
     node.constant(operand).and_then(Level::from_code).unwrap_or(Level::Grid)
 }
 
-fn waits(facts: &Facts, node: &Node, is_kept_barrier: bool) -> Level {
+fn waits(node: &Node, repeats: bool) -> Level {
     match (node.marker, node.effect) {
-        _ if is_kept_barrier => Level::Block,
         (Some(Marker::Barrier), _) => team(node, 0),
         (Some(Marker::Allocate), _) if team(node, 1) == Level::Warp => Level::Warp,
         (Some(Marker::Shuffle | Marker::Ballot), _) => Level::Warp,
         // It may be spinning until another thread writes.
-        (_, Effect::Atomic(_)) if facts.flow.in_loop[node.block] && !node.value.users().is_empty() => {
+        (_, Effect::Atomic(_)) if repeats && !node.value.users().is_empty() => Level::Grid,
+        (None, Effect::Opaque) if node.kind == Kind::Call && node.value.callee().assembly().is_some() => {
             Level::Grid
         }
-        (None, Effect::Opaque) if node.kind == Kind::Call => Level::Grid,
         _ => Level::Thread,
     }
 }

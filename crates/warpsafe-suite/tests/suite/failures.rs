@@ -32,6 +32,7 @@ macro_rules! survivable {
                     $($value)*
                 });
             }
+            assert!(!warpsafe::compiled($name).unwrap().ptx.contains("trap;"));
             on_each_device(|device| {
                 let (input, mut out) = (culprit(device)?, device.zeros(256)?);
                 for _ in 0..2 {
