@@ -155,21 +155,31 @@ impl Run {
     /// Runs the command, which must succeed.
     #[track_caller]
     pub fn succeeds(self) -> Printed {
-        self.finish(true)
+        self.finish(Some(true))
     }
 
     /// Runs the command, which must fail.
     #[track_caller]
     pub fn fails(self) -> Printed {
-        self.finish(false)
+        self.finish(Some(false))
+    }
+
+    /// Runs the command, which may succeed or fail.
+    #[track_caller]
+    pub fn either(self) -> Printed {
+        self.finish(None)
     }
 
     #[track_caller]
-    fn finish(mut self, success: bool) -> Printed {
+    fn finish(mut self, success: Option<bool>) -> Printed {
         let (output, command) = (self.0.output(), &self.0);
         let output = output.unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert!(output.status.success() == success, "{command:?}: {}\n{stdout}\n{stderr}", output.status);
+        assert!(
+            success != Some(!output.status.success()),
+            "{command:?}: {}\n{stdout}\n{stderr}",
+            output.status
+        );
         Printed { stdout, stderr }
     }
 }
