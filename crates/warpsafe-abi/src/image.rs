@@ -38,6 +38,8 @@ pub struct CompiledKernel<'a> {
     pub sites: Vec<Site<'a>>,
     /// Whether its program has another kernel of this name, so that only a site identifies it.
     pub ambiguous: bool,
+    /// A hash of all the code that it was compiled from.
+    pub digest: u64,
     /// A hash of the layout of its parameters.
     pub fingerprint: u64,
     /// The name of the entry point in `ptx`.
@@ -96,6 +98,7 @@ impl Record<'_> {
                     out.text(site.file).number(site.line.into()).number(site.column.into());
                 }
                 out.number(kernel.ambiguous.into())
+                    .number(kernel.digest)
                     .number(kernel.fingerprint)
                     .text(kernel.entry)
                     .text(kernel.ptx);
@@ -109,6 +112,11 @@ impl Record<'_> {
 pub fn records(image: &[u8]) -> impl Iterator<Item = Record<'_>> {
     let mut reader = Reader(image);
     core::iter::from_fn(move || reader.record())
+}
+
+/// The kernels among the [`records`] of `image`.
+pub fn kernels(image: &[u8]) -> impl Iterator<Item = CompiledKernel<'_>> {
+    records(image).filter_map(|record| if let Record::Kernel(kernel) = record { Some(kernel) } else { None })
 }
 
 struct Writer<'a>(&'a mut Vec<u8>);
@@ -137,6 +145,7 @@ impl<'a> Reader<'a> {
                 name: self.text()?,
                 sites: (0..self.number()?).map(|_| self.site()).collect::<Option<_>>()?,
                 ambiguous: self.number()? != 0,
+                digest: self.number()?,
                 fingerprint: self.number()?,
                 entry: self.text()?,
                 ptx: self.text()?,
@@ -173,6 +182,7 @@ mod tests {
             ambiguous: false,
             name: "app::é<f32>",
             sites: vec![Site { file: "src/main.rs", line: 3, column: 9 }],
+            digest: 7,
             fingerprint: u64::MAX,
             entry: "e",
             ptx: ".version 7.8",

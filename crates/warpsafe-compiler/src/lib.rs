@@ -18,6 +18,7 @@ mod kernel;
 mod link;
 mod llvm;
 mod lower;
+mod parallel;
 mod prepare;
 mod shared;
 mod timing;
@@ -27,14 +28,10 @@ pub use architecture::Architecture;
 use diagnostic::{Code, Diagnostic};
 use kernel::Compiled;
 use link::Unit;
-use std::num::NonZero;
+use rustc_hash::FxHashMap;
+use std::io;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::{io, thread};
-use warpsafe_abi::image::{CompiledKernel, Record, Site};
-
-/// LLVM's passes recurse along long chains of values.
-const STACK_BYTES: usize = 256 << 20;
+use warpsafe_abi::image::{self, CompiledKernel, Record, Site};
 
 /// What a linker would be given for one executable.
 pub struct Program {
@@ -45,16 +42,30 @@ pub struct Program {
 }
 
 /// An image with a record for each kernel of `program`, and one for each error.
-pub fn compile(program: &Program, architecture: Architecture) -> io::Result<Vec<u8>> {
+///
+/// A kernel that has not changed is copied from `earlier`, which must be an image that this same
+/// compiler made for the same architecture.
+pub fn compile(program: &Program, architecture: Architecture, earlier: &[u8]) -> io::Result<Vec<u8>> {
     let units = timing::measure("link", || link::units(program))?;
-    let results = in_parallel(&units, |unit| kernel::compile(&unit.bitcode, architecture));
+    let known: FxHashMap<u64, CompiledKernel> =
+        image::kernels(earlier).map(|kernel| (kernel.digest, kernel)).collect();
+    let is_new = |unit: &Unit| !known.contains_key(&unit.part.digest);
+    let results =
+        parallel::map(&units, |unit| is_new(unit).then(|| kernel::compile(&unit.part.bitcode, architecture)));
 
     let (mut kernels, mut errors) = (Vec::<CompiledKernel>::new(), Vec::new());
-    for (unit, result) in units.iter().zip(&results) {
-        match result {
-            Ok(compiled) => errors.extend(add(&mut kernels, record(unit, compiled))),
-            Err(found) => errors.extend(found.iter().cloned()),
-        }
+    for (Unit { part, sites }, result) in units.iter().zip(&results) {
+        let kernel = match result {
+            None => known[&part.digest].clone(),
+            Some(Ok(compiled)) => record(compiled, part.digest),
+            Some(Err(found)) => {
+                errors.extend(found.iter().cloned());
+                continue;
+            }
+        };
+        let sites =
+            sites.iter().map(|(file, line, column)| Site { file, line: *line, column: *column }).collect();
+        errors.extend(add(&mut kernels, CompiledKernel { sites, ambiguous: false, ..kernel }));
     }
     errors.sort();
     kernels.sort_by_key(|kernel| (kernel.name, kernel.sites.first().copied()));
@@ -66,15 +77,12 @@ pub fn compile(program: &Program, architecture: Architecture) -> io::Result<Vec<
     Ok(image)
 }
 
-fn record<'a>(unit: &'a Unit, compiled: &'a Compiled) -> CompiledKernel<'a> {
+fn record(compiled: &Compiled, digest: u64) -> CompiledKernel<'_> {
     CompiledKernel {
         unit_tests: None,
         name: &compiled.name,
-        sites: unit
-            .sites
-            .iter()
-            .map(|(file, line, column)| Site { file, line: *line, column: *column })
-            .collect(),
+        sites: Vec::new(),
+        digest,
         ambiguous: false,
         fingerprint: compiled.fingerprint,
         entry: &compiled.entry,
@@ -107,17 +115,4 @@ fn add<'a>(kernels: &mut Vec<CompiledKernel<'a>>, mut new: CompiledKernel<'a>) -
         None => kernels.push(new),
     }
     error
-}
-
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
-    let queue = Mutex::new(items.iter().zip(&mut results));
-    let next = || queue.lock().unwrap().next();
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, NonZero::get).min(items.len()) {
-            let worker = || std::iter::from_fn(next).for_each(|(item, result)| *result = Some(work(item)));
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).expect("a thread");
-        }
-    });
-    results.into_iter().flatten().collect()
 }

@@ -54,10 +54,7 @@ impl Identity {
             Record::Harness(name) => Some(name),
             _ => None,
         });
-        let namesakes = image::records(section()).filter_map(|record| match record {
-            Record::Kernel(kernel) if kernel.name == self.name => Some(kernel),
-            _ => None,
-        });
+        let namesakes = image::kernels(section()).filter(|kernel| kernel.name == self.name);
         // `cfg(test)` can change a kernel, so unit tests prefer their own, and nothing else does.
         let best = namesakes.filter(|kernel| !kernel.ambiguous || kernel.sites.contains(&site)).max_by_key(
             |kernel| {

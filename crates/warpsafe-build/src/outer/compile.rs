@@ -1,53 +1,84 @@
-//! Compiles one program in a child process, unless nothing has changed since the last time.
+//! Compiles each program in a child process, and keeps the results for the next build.
 
 use super::device_build::Program;
 use super::package::Package;
 use super::{Result, at, helpers, write};
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 use warpsafe_compiler::Architecture;
 
-pub fn image(package: &Package, program: &Program, architecture: Architecture) -> Result<Vec<u8>> {
-    let (script, mut hasher) = (env::current_exe()?, DefaultHasher::new());
-    for path in [&script, &program.inputs] {
-        (path, at(path, fs::metadata(path).and_then(|file| file.modified()))?).hash(&mut hasher);
-    }
-    architecture.to_string().hash(&mut hasher);
-    let stamp = hasher.finish().to_le_bytes();
+/// Set any of these to have every kernel compiled afresh, with what the name asks for.
+pub const SETTINGS: [&str; 2] = ["WARPSAFE_DUMP_IR", "WARPSAFE_TIMINGS"];
 
-    let path = package.out.join(format!("{}-{}.image", program.name, program.kind as u8));
-    if let Some(image) = fs::read(&path).unwrap_or_default().strip_prefix(&stamp) {
-        return Ok(image.to_vec());
+/// Changes with the file at `path`, or with `more`.
+fn stamp(path: &Path, more: impl Hash) -> Result<[u8; 8]> {
+    let mut hasher = DefaultHasher::new();
+    (path, at(path, fs::metadata(path).and_then(|file| file.modified()))?, more).hash(&mut hasher);
+    Ok(hasher.finish().to_le_bytes())
+}
+
+/// A kept image follows the stamps of the compiler and of the program that it came from.
+pub fn images(package: &Package, programs: &[Program], architecture: Architecture) -> Result<Vec<Vec<u8>>> {
+    let compiler = stamp(&env::current_exe()?, (architecture.to_string(), SETTINGS.map(env::var_os)))?;
+    let mut images: Vec<Vec<u8>> = Vec::new();
+    for program in programs {
+        let (path, inputs) = (
+            package.out.join(format!("{}-{}.image", program.name, program.kind as u8)),
+            stamp(&program.inputs, ())?,
+        );
+        let kept = fs::read(&path).unwrap_or_default();
+        let image = match kept
+            .strip_prefix(&compiler)
+            .and_then(<[u8]>::split_first_chunk)
+            .unwrap_or((&[0; 8], &[]))
+        {
+            (stamp, image) if *stamp == inputs => image.to_vec(),
+            (_, outdated) => {
+                // Programs of one package share most of their kernels.
+                let image =
+                    in_parent(package, program, architecture, &[outdated, &images.concat()].concat())?;
+                write(&path, [&compiler, &inputs, &image[..]].concat())?;
+                image
+            }
+        };
+        images.push(image);
     }
-    let mut child = Command::new(script);
-    child
-        .env(helpers::ROLE, helpers::COMPILER)
-        .arg(&program.inputs)
-        .arg(&package.sysroot)
-        .arg(architecture.to_string());
-    let output = child.output()?;
-    let remarks = String::from_utf8_lossy(&output.stderr);
-    if !output.status.success() {
-        let (name, status) = (&program.name, output.status);
+    Ok(images)
+}
+
+fn in_parent(
+    package: &Package,
+    program: &Program,
+    architecture: Architecture,
+    earlier: &[u8],
+) -> Result<Vec<u8>> {
+    let earlier_path = package.out.join("earlier.image");
+    write(&earlier_path, earlier)?;
+    let mut child = Command::new(env::current_exe()?);
+    child.env(helpers::ROLE, helpers::COMPILER).args([&program.inputs, &package.sysroot, &earlier_path]);
+    let output = child.arg(architecture.to_string()).output()?;
+    let (name, status, remarks) = (&program.name, output.status, String::from_utf8_lossy(&output.stderr));
+    if !status.success() {
         return Err(format!(
             "warpsafe's compiler failed on `{name}` ({status}), which is a bug in warpsafe:\n{remarks}"
         )
         .into());
     }
-    remarks.lines().for_each(|line| println!("cargo::warning={}: {line}", program.name));
-    write(&path, [&stamp[..], &output.stdout].concat())?;
+    remarks.lines().for_each(|line| println!("cargo::warning={name}: {line}"));
     Ok(output.stdout)
 }
 
 pub fn in_child(arguments: &[OsString]) -> Result<()> {
-    let [list, sysroot, architecture] = arguments else { return Err("expected three arguments".into()) };
+    let [list, sysroot, earlier, architecture] = arguments else {
+        return Err("expected four arguments".into());
+    };
     let inputs = at(Path::new(list), fs::read_to_string(list))?.lines().map(Into::into).collect();
     let program = warpsafe_compiler::Program { inputs, sysroot: sysroot.into() };
-    let image = warpsafe_compiler::compile(&program, architecture.to_string_lossy().parse()?)?;
-    let mut stdout = std::io::stdout();
-    Ok(stdout.write_all(&image).and_then(|()| stdout.flush())?)
+    let earlier = at(Path::new(earlier), fs::read(earlier))?;
+    let image = warpsafe_compiler::compile(&program, architecture.to_string_lossy().parse()?, &earlier)?;
+    Ok(io::stdout().write_all(&image).and_then(|()| io::stdout().flush())?)
 }

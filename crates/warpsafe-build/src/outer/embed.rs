@@ -29,8 +29,7 @@ pub fn run<'a>(
             Kind::BinaryUnitTests => (EVERYTHING, Some(program.name.as_str())),
             Kind::LibraryUnitTests => (EVERYTHING, Some(image::LIBRARY)),
         };
-        for record in image::records(image) {
-            let Record::Kernel(kernel) = record else { continue };
+        for kernel in image::kernels(image) {
             // A binary's unit tests are linked with the binary's kernels, which mostly serve.
             let is_in_binary =
                 groups.get(&binary).is_some_and(|kernels| kernels.iter().any(|other| serves(other, &kernel)));

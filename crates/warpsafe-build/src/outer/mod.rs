@@ -44,8 +44,7 @@ fn build(architecture: Option<&str>) -> Result<()> {
     let _lock = package.lock()?;
     let built = device_build::run(&package)?;
 
-    let images = built.programs.iter().map(|program| compile::image(&package, program, architecture));
-    let images = images.collect::<Result<Vec<_>>>()?;
+    let images = compile::images(&package, &built.programs, architecture)?;
     let mut errors = Vec::new();
     for record in images.iter().flat_map(|image| image::records(image)) {
         if let Record::Failure(error) = record

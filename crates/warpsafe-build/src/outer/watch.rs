@@ -1,8 +1,8 @@
 //! Tells cargo all that the PTX depends on, so that it is never stale.
 
-use super::Result;
 use super::device_build::Built;
 use super::package::Package;
+use super::{Result, compile};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 pub fn run(package: &Package, built: &Built) -> Result<()> {
     let mut files: BTreeSet<PathBuf> = built.local_manifests.iter().cloned().collect();
     files.extend(["Cargo.toml", "Cargo.lock"].map(|name| package.workspace.join(name)));
-    let mut variables =
-        BTreeSet::from(["WARPSAFE_ARCH", "WARPSAFE_DUMP_IR", "WARPSAFE_TIMINGS"].map(String::from));
+    let mut variables = BTreeSet::from(compile::SETTINGS.map(String::from));
+    variables.insert("WARPSAFE_ARCH".into());
     for text in built.local_files.iter().flat_map(|file| dep_info(file)) {
         files.extend(sources(&text).map(|source| package.workspace.join(source)));
         let used = text.lines().filter_map(|line| line.strip_prefix("# env-dep:")?.split('=').next());

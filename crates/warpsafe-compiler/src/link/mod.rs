@@ -3,6 +3,7 @@
 mod library;
 mod replace;
 mod sites;
+mod split;
 
 use crate::Program;
 use crate::llvm::{Context, Linkage, Module, Value};
@@ -22,7 +23,7 @@ pub const SUPPORT: [&str; 2] = [symbol!(report), symbol!(grid_barrier)];
 const MAX_ROUNDS: usize = 200;
 
 pub struct Unit {
-    pub bitcode: Vec<u8>,
+    pub part: split::Part,
     /// The file, line and column of each launch.
     pub sites: BTreeSet<(String, u32, u32)>,
 }
@@ -52,9 +53,9 @@ pub fn units(program: &Program) -> io::Result<Vec<Unit>> {
     }
     resolve(&context, &module, &library);
 
-    let mut modules = Vec::new();
-    split(module, 0..requests.len(), &mut modules);
-    Ok(modules.into_iter().zip(sites).map(|(bitcode, sites)| Unit { bitcode, sites }).collect())
+    set_public_linkage(&module, Linkage::LLVMLinkOnceODRLinkage);
+    let parts = split::parts(&module.bitcode(), 0..requests.len());
+    Ok(parts.into_iter().zip(sites).map(|(part, sites)| Unit { part, sites }).collect())
 }
 
 fn request_name(index: usize) -> String {
@@ -128,20 +129,4 @@ fn resolve(context: &Context, module: &Module, library: &Library) {
 /// What `std` adds to `core` needs an operating system. Left undefined, it gives one clear error.
 fn needs_system(symbol: Value) -> bool {
     symbol.path().trim_start_matches('<').starts_with("std::")
-}
-
-/// By halves, so that the copying does not grow with the square of the kernels.
-fn split(module: Module, requests: std::ops::Range<usize>, units: &mut Vec<Vec<u8>>) {
-    if requests.len() == 1 {
-        module.function(&request_name(requests.start)).expect("it is external").rename(REQUEST);
-        return units.push(module.bitcode());
-    }
-    let middle = requests.start.midpoint(requests.end);
-    let (low, high) = (requests.start..middle, middle..requests.end);
-    for (half, kept, dropped) in [(module.clone(), low.clone(), high.clone()), (module, high, low)] {
-        let dropped = dropped.filter_map(|index| half.function(&request_name(index)));
-        dropped.for_each(|request| request.set_linkage(Linkage::LLVMInternalLinkage));
-        half.run("globaldce", None);
-        split(half, kept, units);
-    }
 }

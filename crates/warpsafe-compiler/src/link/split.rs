@@ -1,0 +1,59 @@
+//! Needs a module in which everything is dropped unless it is asked for. Gives the part that each
+//! request reaches, and a digest of it.
+
+use super::{REQUEST, SUPPORT, request_name};
+use crate::llvm::{Context, Linkage, Module};
+use crate::parallel;
+use std::hash::{DefaultHasher, Hasher};
+use std::ops::Range;
+
+/// Taking a part means reading the whole list of symbols. Parts of parts keep that from growing
+/// with the square of the kernels.
+const WAYS: usize = 12;
+
+pub struct Part {
+    pub bitcode: Vec<u8>,
+    /// Equal for parts that give the same PTX, whatever their symbols and line tables.
+    pub digest: u64,
+}
+
+pub fn parts(bitcode: &[u8], requests: Range<usize>) -> Vec<Part> {
+    let size = requests.len().div_ceil(WAYS);
+    let groups: Vec<_> =
+        requests.clone().step_by(size).map(|start| start..requests.end.min(start + size)).collect();
+    parallel::map(&groups, |group| group_of(bitcode, group.clone())).into_iter().flatten().collect()
+}
+
+fn group_of(bitcode: &[u8], requests: Range<usize>) -> Vec<Part> {
+    let context = Context::new();
+    let (module, whole) = (context.empty_module(), context.skim(bitcode));
+    for name in requests.clone().map(request_name).chain(SUPPORT.map(String::from)) {
+        module.add_function(&name, whole.function(&name).expect("it was kept").signature());
+    }
+    module.link(whole);
+    if requests.len() > 1 {
+        return parts(&module.bitcode(), requests);
+    }
+    module.function(&request_name(requests.start)).expect("it was linked").rename(REQUEST);
+    let roots = SUPPORT.iter().chain(&[REQUEST]).filter_map(|name| module.function(name));
+    roots.for_each(|root| root.set_linkage(Linkage::LLVMExternalLinkage));
+    vec![Part { bitcode: module.bitcode(), digest: digest(&module) }]
+}
+
+fn digest(module: &Module) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    module.remove_debug_info();
+    for symbol in module.symbols().into_iter().filter(|symbol| !symbol.is_declaration()) {
+        // These names reach the PTX.
+        if symbol.is_function() && symbol.has_attribute("noinline") {
+            hasher.write(symbol.path().as_bytes());
+        }
+        if !symbol.is_alias() {
+            symbol.clear_placement();
+        }
+        symbol.set_linkage(Linkage::LLVMInternalLinkage);
+        symbol.rename("");
+    }
+    hasher.write(&module.bitcode());
+    hasher.finish()
+}
