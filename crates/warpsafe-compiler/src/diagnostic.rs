@@ -130,12 +130,25 @@ fn span(source: &str, frame: &Frame) -> Option<Range<usize>> {
     let line = lines().nth(frame.line.checked_sub(1)? as usize)?.trim_end();
     let indent = line.len() - line.trim_start().len();
     let start = line.floor_char_boundary((frame.column as usize).saturating_sub(1).max(indent));
-    let mut depth = 0;
-    let end = line[start..].find(|c| {
-        depth += i32::from(matches!(c, '(' | '[')) - i32::from(matches!(c, ')' | ']'));
-        depth < 0 || depth == 0 && matches!(c, ';' | ',' | '{' | '}')
-    });
-    let len = line[start..][..end.unwrap_or(line.len() - start)].trim_end().len();
+    let len = expression(&line[start..], line[..start].ends_with('.')).trim_end().len();
     let offset = lines().take(frame.line as usize - 1).map(str::len).sum::<usize>() + start;
     Some(offset..offset + len)
+}
+
+/// The expression that `text` starts with. A method call ends at its own bracket, not its chain's.
+fn expression(text: &str, is_method: bool) -> &str {
+    let (mut depth, mut generics) = (0, 0);
+    for (at, c) in text.char_indices() {
+        match c {
+            '<' if generics > 0 || text[..at].ends_with("::") => generics += 1,
+            '>' if generics > 0 => generics -= 1,
+            _ if generics > 0 => {}
+            '(' | '[' => depth += 1,
+            ')' if is_method && depth == 1 => return &text[..=at],
+            ')' | ']' | ';' | ',' | '{' | '}' if depth == 0 => return &text[..at],
+            ')' | ']' => depth -= 1,
+            _ => {}
+        }
+    }
+    text
 }

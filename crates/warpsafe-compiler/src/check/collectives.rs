@@ -5,9 +5,13 @@ use crate::analysis::{Cause, Effect, Facts, Node, Uniformity};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::llvm::{Frame, Kind, Module, Value};
 use crate::prepare::{self, Request};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::{Level, Operation};
+
+/// The operands of an agreement that describe the memory. Sizes follow.
+const MEMORY: Range<usize> = 2..6;
 
 pub fn check(copy: &Module, request: &Request, facts: &Facts) -> Vec<Diagnostic> {
     let mut errors = find(request, facts);
@@ -24,6 +28,10 @@ pub fn check(copy: &Module, request: &Request, facts: &Facts) -> Vec<Diagnostic>
     let mut errors: Vec<Found> = errors.into_values().collect();
     errors.sort_by_key(|found| (found.culprit, found.node));
     errors.dedup_by_key(|found| found.culprit);
+    // Memory that threads disagree on stays so in every piece of it.
+    errors.sort_by_key(|found| found.node);
+    let mut sources = BTreeSet::new();
+    errors.retain(|found| sources.insert(found.source) || !found.is_memory);
     errors.into_iter().map(|found| found.error).collect()
 }
 
@@ -31,6 +39,9 @@ struct Found {
     node: usize,
     /// The branch or the operand at fault.
     culprit: usize,
+    /// Where the threads first came to differ.
+    source: usize,
+    is_memory: bool,
     error: Diagnostic,
 }
 
@@ -48,14 +59,16 @@ fn find(request: &Request, facts: &Facts) -> BTreeMap<Vec<Frame>, Found> {
             .iter()
             .enumerate()
             .find_map(|(i, &value)| Some((i, too_narrow(uniformity.of(value))?)));
-        let (culprit, error) = match (too_narrow(uniformity.control[node.block]), uneven) {
-            (Some(branch), _) => (branch, explainer.divergent(node, team, operation, branch)),
+        let (culprit, is_memory, error) = match (too_narrow(uniformity.control[node.block]), uneven) {
+            (Some(branch), _) => (branch, false, explainer.divergent(node, team, operation, branch)),
             (None, Some((position, value))) => {
-                (value, explainer.uneven(node, team, operation, position, value))
+                let is_memory = MEMORY.contains(&position);
+                (value, is_memory, explainer.uneven(node, team, operation, is_memory, value))
             }
             (None, None) => continue,
         };
-        errors.entry(explainer.frames(node.value)).or_insert(Found { node: index, culprit, error });
+        let found = Found { node: index, culprit, source: explainer.source(culprit), is_memory, error };
+        errors.entry(explainer.frames(node.value)).or_insert(found);
     }
     errors
 }
@@ -73,17 +86,14 @@ impl Explainer<'_> {
 
     fn divergent(&self, node: &Node, team: Level, operation: Operation, branch: usize) -> Diagnostic {
         let (what, whole) = (noun(operation), team.name());
-        let unit = self.uniformity.values[branch].level.name();
-        let way = if self.leaves_loop(branch) {
-            format!("each {unit} can leave this loop at a different time")
-        } else {
-            format!("each {unit} can go its own way here")
-        };
         let error =
             Diagnostic::new(Code::Divergent, format!("not every thread of the {whole} reaches this {what}"))
-                .at(node.value, format!("the whole {whole} must get here together"))
-                .at_frames(self.place_of(branch), way);
+                .at(node.value, format!("the whole {whole} must get here together"));
+        let error = self.part(error, branch, "go its own way");
         let error = self.trace(error, branch).help(match operation {
+            _ if self.leaves_loop(branch) => {
+                format!("let the whole {whole} make the same number of rounds, and guard the work inside each")
+            }
             Operation::OpenToRead | Operation::OpenToWrite | Operation::Barrier | Operation::Allocate => {
                 format!("move the {what} out of the branch, and guard only the accesses: `get_or` for loads, `fill` for stores")
             }
@@ -100,17 +110,13 @@ impl Explainer<'_> {
         node: &Node,
         team: Level,
         operation: Operation,
-        position: usize,
+        is_memory: bool,
         value: usize,
     ) -> Diagnostic {
-        const ADDRESS: usize = 2;
-        const FIRST_SIZE: usize = 6;
         let (what, whole) = (noun(operation), team.name());
-        let (differ, help) = match position {
-            ADDRESS..FIRST_SIZE => {
-                ("memory", format!("choose the memory by a condition that the whole {whole} shares"))
-            }
-            _ => (
+        let (differ, help) = match is_memory {
+            true => ("memory", format!("choose the memory by a condition that the whole {whole} shares")),
+            false => (
                 "sizes",
                 format!(
                     "use one size for the whole {whole}; each piece can then leave part of itself unused"
@@ -123,11 +129,25 @@ impl Explainer<'_> {
         let is_choice =
             |&node: &usize| matches!(self.facts.body.nodes[node].kind, Kind::Terminator | Kind::Select);
         if let Some(choice) = self.uniformity.blame(value).into_iter().find(is_choice) {
-            let unit = self.uniformity.values[choice].level.name();
-            error =
-                error.at_frames(self.place_of(choice), format!("each {unit} can choose differently here"));
+            error = self.part(error, choice, "choose differently");
         }
         with_way_out(self.trace(error, value).help(help), team, "value")
+    }
+
+    /// Adds the branch at which the threads part.
+    fn part(&self, error: Diagnostic, branch: usize, verb: &str) -> Diagnostic {
+        let (unit, place) = (self.uniformity.values[branch].level.name(), self.place_of(branch));
+        let is_users = place.first().is_none_or(|frame| self.request.is_users(frame));
+        let what = match (self.leaves_loop(branch), is_users) {
+            (true, _) => "leave this loop at a different time".into(),
+            (false, true) => format!("{verb} here"),
+            (false, false) => format!("{verb} inside this"),
+        };
+        error.at_frames(place, format!("each {unit} can {what}"))
+    }
+
+    fn source(&self, start: usize) -> usize {
+        *self.uniformity.blame(start).last().expect("it holds the start")
     }
 
     fn leaves_loop(&self, branch: usize) -> bool {
@@ -145,7 +165,7 @@ impl Explainer<'_> {
 
     /// Adds where the threads first came to differ.
     fn trace(&self, error: Diagnostic, start: usize) -> Diagnostic {
-        let source = *self.uniformity.blame(start).last().expect("it holds the start");
+        let source = self.source(start);
         let node = &self.facts.body.nodes[source];
         let why = match (node.marker, node.effect) {
             (Some(Marker::Thread), _) => "this depends on the thread's position",

@@ -58,7 +58,12 @@ fn fault(user: Value, used: Value) -> Option<Diagnostic> {
         && !used.name().starts_with("warpsafe_")
         && (!used.is_immutable() || used.is_declaration())
     {
-        let title = format!("this kernel uses `{}`, a static that can change", used.path());
+        let title = match used.path().split_once("::{{constant}}") {
+            Some((name, rest)) if rest.contains("__RUST_STD_INTERNAL") => {
+                format!("this kernel uses `{name}`, which belongs to a thread of the host")
+            }
+            _ => format!("this kernel uses `{}`, a static that can change", used.path()),
+        };
         let error = Diagnostic::new(Code::MutableStatic, title)
             .note("the GPU would get a copy of its own, which the host never sees")
             .help("pass the value as an argument, or keep it in a buffer and update it through `atomic()`");
@@ -67,14 +72,23 @@ fn fault(user: Value, used: Value) -> Option<Diagnostic> {
     let name = (used.is_function() && used.is_declaration()).then(|| used.name())?;
     let is_portable =
         name.starts_with("llvm.") && !name.starts_with("llvm.x86.") && !name.starts_with("llvm.aarch64.");
-    let title = format!("this kernel reaches `{}`, which exists only on the host", used.path());
+    let title = match used.path() {
+        path if path.starts_with("__rustc::") && path.contains("alloc") => {
+            "this kernel uses the heap, which exists only on the host".into()
+        }
+        path => format!("this kernel reaches `{path}`, which exists only on the host"),
+    };
     (!is_portable && Marker::from_symbol(&name).is_none())
         .then(|| Diagnostic::new(Code::HostOnly, title).help(HELP))
 }
 
 fn explain(error: Diagnostic, frames: Vec<Frame>, request: &Request) -> Diagnostic {
-    let inward = frames.iter().rev().skip_while(|frame| !request.is_users(frame));
-    let mut chain: Vec<String> = inward.map(|frame| format!("`{}`", frame.short_name())).collect();
+    // Library code that only calls back into the user's is of no interest.
+    let users_last = frames.iter().position(|frame| request.is_users(frame)).unwrap_or(0);
+    let inward =
+        frames.iter().enumerate().rev().filter(|&(i, frame)| i < users_last || request.is_users(frame));
+    let names = inward.map(|(_, frame)| frame.short_name()).filter(|name| !name.starts_with("{closure"));
+    let mut chain: Vec<String> = names.map(|name| format!("`{name}`")).collect();
     chain.dedup();
     if chain.len() > MAX_CHAIN {
         chain.splice(MAX_CHAIN - 1..chain.len() - 1, ["...".into()]);

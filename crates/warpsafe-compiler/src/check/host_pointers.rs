@@ -21,7 +21,9 @@ pub fn check(facts: &Facts) -> Option<Diagnostic> {
         Diagnostic::new(Code::HostPointer, "this kernel follows a pointer into the host's memory")
             .at(node.value, label)
             .note("a closure's captures are copied to the GPU, but what they point to is not")
-            .help("upload the data and take a `Global`, or capture an array by value"),
+            .help(
+                "upload the data and take a `Global`, or capture the array or the function itself, by value",
+            ),
     )
 }
 

@@ -13,8 +13,9 @@ use warpsafe_abi::MAX_PARAMETER_BYTES;
 
 pub fn run(copy: &Module, request: &Request, facts: &Facts) -> Vec<Diagnostic> {
     let mut errors = host_code::check(copy, request);
-    errors.extend(collectives::check_hidden(copy, request));
-    errors.extend(collectives::check(copy, request, facts));
+    // A call that hides a collective also hides what becomes of its boxes, which would read as more errors.
+    let hidden = collectives::check_hidden(copy, request);
+    errors.extend(if hidden.is_empty() { collectives::check(copy, request, facts) } else { hidden });
     errors.extend(live_boxes::check(facts));
     errors.extend(host_pointers::check(facts));
     if request.parameter_bytes > MAX_PARAMETER_BYTES as u64 {
