@@ -109,14 +109,14 @@ impl<T: Plane + ?Sized> Position<T> for (usize, usize) {
     message = "shared memory `{T}` cannot be indexed by `{Self}`",
     label = "expected a position within this block",
     note = "each block has its own copy: use `block.thread()`, not `grid.thread()`",
-    note = "an array takes a `usize`, and a `Tile` takes `(row, column)`"
+    note = "an array takes a `usize`, and a `Tile` takes `(row, column)`; for a range, use `slice`"
 )]
 pub trait SharedIndex<T: Shape + ?Sized>: Position<T> {}
 
 /// A position in global memory: `usize` or [`GridIndex`], or `(row, column)` in two dimensions.
 #[diagnostic::on_unimplemented(
     message = "global memory `{T}` cannot be indexed by `{Self}`",
-    note = "a slice takes a `usize` or a `GridIndex`, and a `Matrix` takes `(row, column)`",
+    note = "a slice takes a `usize` or a `GridIndex`, and a `Matrix` takes `(row, column)`; for a range, use `slice`",
     note = "positions are 64 bits wide: convert with `as usize` before you multiply"
 )]
 pub trait GlobalIndex<T: Shape + ?Sized>: Position<T> {}

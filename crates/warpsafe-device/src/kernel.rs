@@ -14,6 +14,7 @@ pub use crate::shared_box::Room;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a kernel",
     note = "a kernel takes a `Block<N>`, then up to twelve parameters, and returns nothing",
+    note = "a parameter cannot be `'static`, and a closure must be `move` and capture only plain data",
     note = "mark the function `#[kernel]` to see which part is at fault"
 )]
 pub trait Kernel<P: Signature>: Copy + Send + Sync + Sealed<P> + 'static {

@@ -21,9 +21,17 @@ pub trait NeedsDividing {}
 #[diagnostic::on_unimplemented(
     message = "this shared memory is not initialised",
     label = "it holds whatever an earlier block left",
-    note = "give every element a value with `room.init(|i| ...)`, then open the box with `block.sync`"
+    note = "give every element a value, with `block.shared(|i| ...)` or a `DynShared`'s `init(|i| ...)`",
+    note = "then open the box with `block.sync`"
 )]
 pub trait NeedsInitialising {}
+
+#[diagnostic::on_unimplemented(
+    message = "a `Global` is read-only, even for atomics",
+    label = "other threads may be reading this with plain loads",
+    note = "take the buffer as an `Output`, and pass it as `&mut buffer`"
+)]
+pub trait NeedsWriteAccess {}
 
 macro_rules! refuse_indexing {
     ($([$($generics:tt)*] $Type:ty => $Elem:ty: $Why:ident;)*) => {$(
@@ -54,9 +62,27 @@ refuse_indexing! {
     [T: Shape + ?Sized, const N: usize] GlobalMut<'_, T, Block<N>> => T::Elem: NeedsDividing;
     [T: Shape + ?Sized] GlobalMut<'_, T, Warp> => T::Elem: NeedsDividing;
     [T] DynShared<T> => T: NeedsInitialising;
+    [T: Shape + ?Sized, O] UninitShared<T, O> => T::Elem: NeedsInitialising;
 }
 
 #[doc(hidden)]
-impl<T: Pointee + ?Sized, O> SharedBox<T, O> {
+impl<T: Shape + ?Sized, O> SharedBox<T, O> {
     pub fn fill(&self, _: impl NeedsBarrier) {}
+
+    pub fn atomic(&self) -> &[Atomic<T::Elem>]
+    where
+        Self: NeedsBarrier,
+    {
+        unreachable!()
+    }
+}
+
+#[doc(hidden)]
+impl<T: Shape + ?Sized> Global<'_, T> {
+    pub fn atomic(&self) -> &[Atomic<T::Elem>]
+    where
+        Self: NeedsWriteAccess,
+    {
+        unreachable!()
+    }
 }

@@ -7,6 +7,10 @@ use core::marker::PhantomData;
 use warpsafe_abi::WARP_THREADS;
 
 /// Threads that act together: the [`Grid`], a [`Block`], a [`Warp`] or one [`Thread`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a team",
+    note = "the teams are `Grid`, `Block<N>`, `Warp` and `Thread`, and there can be no others"
+)]
 pub trait Team: Copy + Sealed + 'static {
     /// A position in this team: [`GridIndex`] for the grid, `usize` for the others.
     type Index: Copy;
