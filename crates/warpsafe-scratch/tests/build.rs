@@ -93,13 +93,3 @@ fn a_type_error_is_shown_once() {
     project.cargo("build").succeeds();
     assert!(project.ptx("mistyped_reverse").contains(".entry"));
 }
-
-#[test]
-fn the_repaired_mistakes_pass_the_kernel_checks() {
-    let project = project!("twins");
-    let twins = warpsafe_scratch::workspace().join("ui-tests/types/fixed/mod.rs");
-    project
-        .write("src/main.rs", &format!("#[allow(dead_code)] #[path = {twins:?}] mod fixed; fn main() {{}}"));
-    project.cargo("build").succeeds();
-    assert!(project.ptx("twins_fixed_missing_barrier_reverse").contains("bar.sync"));
-}

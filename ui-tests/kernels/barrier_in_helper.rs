@@ -1,0 +1,16 @@
+//! The helper has a barrier inside, and only some threads call it.
+
+use warpsafe::prelude::*;
+
+fn first(block: Block<64>, tile: &SharedBox<[i32; 64]>) -> i32 {
+    block.sync(tile)[0]
+}
+
+#[kernel]
+fn offsets(block: Block<64>, input: Global<[i32]>, out: Output<[i32]>) {
+    let tile = block.shared::<[i32; 64]>(|i| input[i]);
+    let base = if block.thread() > 0 { first(block, &tile) } else { 0 };
+    out.set(Thread, base);
+}
+
+fn main() {}

@@ -1,0 +1,15 @@
+//! The whole body is under `if i < n`, so the threads past the end skip the barrier.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn reverse(block: Block<256>, input: Global<[i32]>, out: Output<[i32]>) {
+    let (start, out) = out.chunk(block, 256);
+    let tile = block.shared::<[i32; 256]>(|i| input.get_or(start + i, 0));
+    if block.grid().thread() < input.len() {
+        let tile = block.sync(&tile);
+        out.fill(|i| tile[255 - i]);
+    }
+}
+
+fn main() {}

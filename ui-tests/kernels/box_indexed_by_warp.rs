@@ -1,0 +1,14 @@
+//! Each warp picks its own buffer of the pair, so one warp writes the box that the other reads.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn step(block: Block<64>, round: usize, input: Global<[i32]>) {
+    let mut pair = [block.shared::<[i32; 64]>(|i| input[i]), block.shared(|_| 0)];
+    pair.swap(0, (round + block.warp().index()) % 2);
+    let [old, new] = &mut pair;
+    let (old, new) = block.sync((&*old, new));
+    new.fill(|i| old[63 - i]);
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+//! Every block gives a value, if only a zero.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn total(block: Block<32>, input: Global<[u32]>, partials: HandOff<u32>, out: Output<[u32]>) {
+    let (out, value) = (out.atomic(), input[block.index()]);
+    if let Some(partials) = partials.give(block, value) {
+        out[0].set(partials.iter().sum());
+    }
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+//! The line is left out of the device build, and prints when the kernel runs on the CPU.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn copy(block: Block<64>, input: Global<[i32]>, out: Output<[i32]>) {
+    #[cfg(not(warpsafe_gpu))]
+    println!("a thread starts");
+    out.set(Thread, input.get_or(block.grid().thread(), 0));
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+//! All lanes shuffle before the store.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn swap_pairs(block: Block<32>, input: Global<[i32]>, out: Output<[i32]>) {
+    let value = input.get_or(block.grid().thread(), 0);
+    out.set(Thread, block.warp().shuffle_xor(value, 1));
+}
+
+fn main() {}

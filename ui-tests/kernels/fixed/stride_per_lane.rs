@@ -1,0 +1,15 @@
+//! The whole warp uses one stride.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn exchange(block: Block<32>, strides: Global<[usize]>) {
+    let warp = block.warp();
+    let mut values = warp.shared::<[usize; 64]>(|i| i);
+    let stride = strides[warp.index()];
+    for (_, [mut a, mut b]) in warp.sync(&mut values).groups::<2>(stride) {
+        std::mem::swap(&mut *a, &mut *b);
+    }
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+//! The atomic is applied to the element in global memory.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn count(block: Block<64>, counters: Output<[i32]>) {
+    let counters = counters.atomic();
+    let counter = &counters[block.thread() % 4];
+    counter.add(1);
+}
+
+fn main() {}

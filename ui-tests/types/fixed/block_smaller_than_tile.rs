@@ -1,0 +1,16 @@
+//! The block has the size that the helper needs.
+
+use warpsafe::prelude::*;
+
+fn double(block: Block<64>, input: Global<[i32]>, out: Output<[i32]>) {
+    let (start, out) = out.chunk(block, 64);
+    let (i, mut element) = out.mine();
+    *element = 2 * input[start + i];
+}
+
+#[kernel]
+fn doubles(block: Block<64>, input: Global<[i32]>, out: Output<[i32]>) {
+    double(block, input, out);
+}
+
+fn main() {}

@@ -1,0 +1,15 @@
+//! It is in an `unsafe` block.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn lanes(block: Block<32>, out: Output<[u32]>) {
+    let lane: u32;
+    // SAFETY: it writes only its output.
+    unsafe {
+        warpsafe::ptx!("mov.u32 {}, %laneid;", out(u32) lane, cpu { lane = block.warp().thread() as u32; })
+    };
+    out.set(Thread, lane);
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+//! The block waits.
+
+use warpsafe::prelude::*;
+
+#[kernel]
+fn reverse(block: Block<64>, input: Global<[i32]>, out: Output<[i32]>) {
+    let tile = block.shared::<[i32; 64]>(|i| input[i]);
+    let tile = block.sync(&tile);
+    out.set(Thread, tile[63 - block.thread()]);
+}
+
+fn main() {}

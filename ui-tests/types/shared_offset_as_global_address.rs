@@ -1,0 +1,16 @@
+//! A shared address is an offset within the block's memory, but it is used as a global address.
+
+use warpsafe::RawGlobal;
+use warpsafe::prelude::*;
+
+#[kernel]
+fn store(block: Block<128>, input: Global<[u32]>) {
+    let (warp, slots) = (block.warp(), block.shared_uninit::<[u32; 4]>());
+    let slot: RawGlobal<u32> = slots.as_raw().add(warp.index());
+    if warp.thread() == 0 && input[warp.index()] != 0 {
+        // SAFETY: each warp has its own slot.
+        unsafe { slot.write(input[warp.index()]) };
+    }
+}
+
+fn main() {}
