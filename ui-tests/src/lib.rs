@@ -7,6 +7,9 @@ mod readme {}
 #[doc = include_str!("../../book/src/build.md")]
 mod build {}
 
+#[doc = include_str!("../../book/src/checks.md")]
+mod checks {}
+
 #[doc = include_str!("../../book/src/compiler.md")]
 mod compiler {}
 
@@ -22,5 +25,14 @@ mod language {}
 #[doc = include_str!("../../book/src/running.md")]
 mod running {}
 
+#[doc = include_str!("../../book/src/shared.md")]
+mod shared {}
+
 #[doc = include_str!("../../book/src/speed.md")]
 mod speed {}
+
+#[doc = include_str!("../../book/src/together.md")]
+mod together {}
+
+#[doc = include_str!("../../book/src/unsafe.md")]
+mod unsafe_code {}
