@@ -75,6 +75,7 @@ fn the_kernels_of_the_book_build_as_it_says() {
 
     assert_eq!(project.ptx("book_shared_0_main_closure_mix").matches("bar.sync").count(), 1);
     let rotate = project.ptx("book_shared_1_main_closure_rotate_thrice");
+    assert_eq!(rotate.matches("bar.sync").count(), 3);
     assert!(rotate.contains("+512]") && !rotate.contains("+1024]"), "not two boxes of 512 bytes:\n{rotate}");
 }
 

@@ -19,6 +19,7 @@ pub enum Code {
     HostOnly,
     TooLarge,
     AmbiguousKernel,
+    LocalAtomic,
 }
 
 /// A remark on an instruction, with its chain of inlined calls.

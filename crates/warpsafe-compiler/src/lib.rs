@@ -28,6 +28,7 @@ pub use architecture::Architecture;
 use diagnostic::{Code, Diagnostic};
 use kernel::Compiled;
 use link::Unit;
+use llvm::Frame;
 use rustc_hash::FxHashMap;
 use std::io;
 use std::path::PathBuf;
@@ -42,6 +43,8 @@ pub struct Program {
 }
 
 /// An image with a record for each kernel of `program`, and one for each error.
+///
+/// Relative source paths are read from the current directory.
 ///
 /// A kernel that has not changed is copied from `earlier`, which must be an image that this same
 /// compiler made for the same architecture.
@@ -103,11 +106,13 @@ fn add<'a>(kernels: &mut Vec<CompiledKernel<'a>>, mut new: CompiledKernel<'a>) -
         (old.ambiguous, new.ambiguous) = (true, true);
     }
     let error = clash.map(|Site { file, line, column }| {
+        let launch =
+            Frame { directory: PathBuf::new(), file: file.into(), line, column, function: String::new() };
         Diagnostic::new(
             Code::AmbiguousKernel,
             format!("two different kernels named `{}` share one launch", new.name),
         )
-        .note(format!("both are launched at {file}:{line}:{column}, so the host cannot tell which it needs"))
+        .at_frames(vec![launch], "the host cannot tell which one it needs here")
         .help("add `#[track_caller]` to the function that holds the launch, or use named functions")
     });
     match kernels.iter_mut().find(is_twin) {

@@ -91,7 +91,7 @@ pub fn expand(ptx: &Ptx) -> Result<TokenStream> {
     let (results, result_types, places) = parts(&outputs, "out");
     let (arguments, argument_types, values) = parts(&inputs, "in");
     let cpu = match &ptx.cpu {
-        Some(block) => quote!(#block),
+        Some(Block { stmts, .. }) => quote!(#(#stmts)*),
         None => quote!(::warpsafe::__private::needs_gpu()),
     };
     // Both builds hold both halves, so that they type-check and borrow-check alike.
@@ -100,15 +100,15 @@ pub fn expand(ptx: &Ptx) -> Result<TokenStream> {
             gpu {
                 unsafe extern "C" {
                     #[link_name = ::warpsafe::__private::symbol!(ptx #symbol)]
-                    fn __ptx(#(_: *mut #result_types,)* #(_: #argument_types),*);
+                    fn inline_ptx(#(_: *mut #result_types,)* #(_: #argument_types),*);
                 }
             }
-            cpu { unsafe fn __ptx(#(_: *mut #result_types,)* #(_: #argument_types),*) {} }
+            cpu { unsafe fn inline_ptx(#(_: *mut #result_types,)* #(_: #argument_types),*) {} }
         }
         if ::warpsafe::__private::ON_GPU {
             #(let mut #results = 0 as #result_types;)*
             #(let #arguments: #argument_types = #values;)*
-            __ptx(#(&raw mut #results,)* #(#arguments),*);
+            inline_ptx(#(&raw mut #results,)* #(#arguments),*);
             #(#places = #results;)*
         } else {
             #cpu

@@ -60,7 +60,7 @@ fn in_parent(
     write(&earlier_path, earlier)?;
     let mut child = Command::new(env::current_exe()?);
     child.env(helpers::ROLE, helpers::COMPILER).args([&program.inputs, &package.sysroot, &earlier_path]);
-    let output = child.arg(architecture.to_string()).output()?;
+    let output = child.arg(architecture.to_string()).current_dir(&package.workspace).output()?;
     let (name, status, remarks) = (&program.name, output.status, String::from_utf8_lossy(&output.stderr));
     if !status.success() {
         return Err(format!(

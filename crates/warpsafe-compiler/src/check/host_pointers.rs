@@ -30,10 +30,14 @@ pub fn check(facts: &Facts) -> Option<Diagnostic> {
 const FOLLOWED: &str = "this reads through a reference that the closure captured";
 const PASSED: &str = "this call is given a pointer that the closure may have captured";
 
+/// rustc passes a small struct as integers, so a wide enough one counts as a pointer.
 fn may_follow(facts: &Facts, node: &Node) -> bool {
-    let is_call =
-        matches!(node.effect, Effect::Opaque) && node.marker.is_none() || node.marker == Some(Marker::Fail);
-    let is_pointer = |operand: &usize| facts.body.nodes[*operand].value.ty().space().is_some();
-    let pointers = || node.operands.iter().flatten().copied().filter(is_pointer).map(Some);
-    is_call && facts.origins.reach_from(pointers()).contains(&Origin::Captured)
+    let is_call = matches!(node.effect, Effect::Opaque) && node.marker.is_none();
+    let may_point = |operand: &usize| {
+        let ty = facts.body.nodes[*operand].value.ty();
+        ty.space().is_some() || is_call && ty.integer_bits().is_none_or(|bits| bits >= 64)
+    };
+    let pointers = || node.operands.iter().flatten().copied().filter(may_point).map(Some);
+    (is_call || node.marker == Some(Marker::Fail))
+        && facts.origins.reach_from(pointers()).contains(&Origin::Captured)
 }

@@ -2,7 +2,7 @@
 //! request reaches, and a digest of it.
 
 use super::{REQUEST, SUPPORT, request_name};
-use crate::llvm::{Context, Linkage, Module};
+use crate::llvm::{Context, Linkage, Module, Value};
 use crate::parallel;
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
@@ -43,6 +43,14 @@ fn group_of(bitcode: &[u8], requests: Range<usize>) -> Vec<Part> {
 fn digest(module: &Module) -> u64 {
     let mut hasher = DefaultHasher::new();
     module.remove_debug_info();
+    // Constants come in the order in which the whole crate first used them.
+    let mut constants: Vec<Value> =
+        module.variables().into_iter().filter(|v| v.is_immutable() && !v.is_declaration()).collect();
+    constants.sort_by_cached_key(|constant| {
+        let contents = constant.operand(0);
+        (contents.bytes(), contents.operands().into_iter().map(Value::bytes).collect::<Vec<_>>())
+    });
+    constants.into_iter().for_each(|constant| module.move_to_end(constant));
     for symbol in module.symbols().into_iter().filter(|symbol| !symbol.is_declaration()) {
         // These names reach the PTX.
         if symbol.is_function() && symbol.has_attribute("noinline") {

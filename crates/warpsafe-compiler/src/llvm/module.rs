@@ -97,14 +97,26 @@ impl Module<'_> {
 
     /// A pointer to the bytes of `text`.
     pub fn add_text(&self, text: &str) -> Value {
+        self.add_constant(Value(unsafe {
+            LLVMConstStringInContext2(self.context(), text.as_ptr().cast(), text.len(), 1)
+        }))
+    }
+
+    fn add_constant(&self, contents: Value) -> Value {
         unsafe {
-            let bytes = LLVMConstStringInContext2(self.context(), text.as_ptr().cast(), text.len(), 1);
-            let variable = LLVMAddGlobal(self.0, LLVMTypeOf(bytes), c"text".as_ptr());
-            LLVMSetInitializer(variable, bytes);
+            let variable = LLVMAddGlobal(self.0, contents.ty().0, c"constant".as_ptr());
+            LLVMSetInitializer(variable, contents.0);
             LLVMSetGlobalConstant(variable, 1);
             LLVMSetLinkage(variable, Linkage::LLVMPrivateLinkage);
             Value(variable)
         }
+    }
+
+    pub fn move_to_end(&self, constant: Value) {
+        let moved = self.add_constant(constant.operand(0));
+        unsafe { LLVMSetAlignment(moved.0, LLVMGetAlignment(constant.0)) };
+        constant.replace_uses(moved);
+        constant.erase();
     }
 
     pub fn integer(&self, bits: u32) -> Type {

@@ -42,6 +42,12 @@ pub struct Barriers<'a> {
 }
 
 #[derive(Default)]
+struct Survey {
+    /// The nodes that an access reaches with no barrier between, and conflicts with.
+    conflicts: BTreeSet<usize>,
+    unsettled: BTreeSet<(usize, usize)>,
+}
+
 pub struct Choice {
     pub kept: BTreeSet<usize>,
     /// Pairs of boxes where the second may have been touched since the last barrier when the first is made.
@@ -126,58 +132,54 @@ impl<'a> Barriers<'a> {
 
     /// `overlap` says whether the boxes of two nodes share memory.
     pub fn choose(&self, overlap: impl Fn(usize, usize) -> bool) -> Choice {
-        // Each attempt starts afresh, so that a barrier found late still spares those after it.
-        let mut choice = Choice::default();
-        let idle = loop {
-            let known = choice.kept.len();
-            choice.unsettled.clear();
-            let idle = self.propagate(&mut choice, &overlap);
-            if choice.kept.len() == known {
-                break idle;
-            }
-        };
-        choice.kept.retain(|node| !idle.contains(node));
-        choice
-    }
-
-    /// Keeps each barrier that proves to be needed, and stops after a pass that added any. Returns
-    /// the kept barriers that no access precedes.
-    fn propagate(&self, choice: &mut Choice, overlap: &impl Fn(usize, usize) -> bool) -> BTreeSet<usize> {
-        let (blocks, known) = (&self.facts.body.blocks, choice.kept.len());
-        let (mut on_entry, mut idle) = (vec![self.nothing(); blocks.len()], choice.kept.clone());
-        loop {
-            let mut changed = false;
-            for (number, block) in blocks.iter().enumerate() {
-                let mut touched = on_entry[number].clone();
-                for (node, event) in &self.events[number] {
-                    let is_needed = match event {
-                        Event::Access(accesses) => {
-                            touched.union_with(accesses);
-                            continue;
-                        }
-                        Event::Barrier => false,
-                        Event::Open(conflicts) => !conflicts.is_disjoint(&touched),
-                        Event::Allocate => self.touched_boxes(&touched).any(|other| overlap(*node, other)),
-                    };
-                    choice.kept.extend(is_needed.then_some(*node));
-                    if !touched.is_clear() {
-                        idle.remove(node);
-                    }
-                    if matches!(event, Event::Barrier) || choice.kept.contains(node) {
-                        touched.clear();
-                    } else if matches!(event, Event::Allocate) {
-                        choice.unsettled.extend(self.touched_boxes(&touched).map(|other| (*node, other)));
-                    }
-                }
-                for &next in &block.successors {
-                    changed |= next <= number && !touched.is_subset(&on_entry[next]);
-                    on_entry[next].union_with(&touched);
-                }
-            }
-            if !changed || choice.kept.len() != known {
-                return idle;
+        // One at a time, since each barrier that is kept may spare those after it.
+        let mut kept = BTreeSet::new();
+        while let Some(&first) = self.survey(&kept, &overlap).conflicts.difference(&kept).next() {
+            kept.insert(first);
+        }
+        // Round a loop, it may also spare one before it.
+        for spare in &kept - &self.survey(&kept, &overlap).conflicts {
+            kept.remove(&spare);
+            if !self.survey(&kept, &overlap).conflicts.is_subset(&kept) {
+                kept.insert(spare);
             }
         }
+        Choice { unsettled: self.survey(&kept, &overlap).unsettled, kept }
+    }
+
+    /// What follows if only the `kept` barriers stay.
+    fn survey(&self, kept: &BTreeSet<usize>, overlap: &impl Fn(usize, usize) -> bool) -> Survey {
+        let (blocks, mut survey) = (&self.facts.body.blocks, Survey::default());
+        let mut on_entry = vec![self.nothing(); blocks.len()];
+        let mut pending: BTreeSet<usize> =
+            (0..blocks.len()).filter(|&block| !self.events[block].is_empty()).collect();
+        while let Some(number) = pending.pop_first() {
+            let mut touched = on_entry[number].clone();
+            for (node, event) in &self.events[number] {
+                let conflicts = match event {
+                    Event::Access(accesses) => {
+                        touched.union_with(accesses);
+                        continue;
+                    }
+                    Event::Barrier => false,
+                    Event::Open(conflicts) => !conflicts.is_disjoint(&touched),
+                    Event::Allocate => self.touched_boxes(&touched).any(|other| overlap(*node, other)),
+                };
+                survey.conflicts.extend(conflicts.then_some(*node));
+                if matches!(event, Event::Barrier) || kept.contains(node) {
+                    touched.clear();
+                } else if matches!(event, Event::Allocate) {
+                    survey.unsettled.extend(self.touched_boxes(&touched).map(|other| (*node, other)));
+                }
+            }
+            for &next in &blocks[number].successors {
+                if !touched.is_subset(&on_entry[next]) {
+                    on_entry[next].union_with(&touched);
+                    pending.insert(next);
+                }
+            }
+        }
+        survey
     }
 
     fn touched_boxes(&self, touched: &Touched) -> impl Iterator<Item = usize> {

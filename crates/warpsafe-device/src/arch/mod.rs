@@ -11,30 +11,36 @@ pub use cpu::*;
 pub use gpu::*;
 pub use warpsafe_abi::{Level, Operation, Shuffle};
 
-use core::any::TypeId;
-use core::panic::Location;
-
 /// One thread's part in something that a team does together.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(warpsafe_gpu, expect(dead_code, reason = "the compiler knows types and places itself"))]
 pub struct Collective {
     pub team: Level,
     pub operation: Operation,
     /// What all threads must pass alike.
     pub operands: [u64; 6],
-    /// A type that all threads must name alike.
-    pub kind: TypeId,
-    pub location: &'static Location<'static>,
+    /// A type that all threads must name alike. The compiler has no need of it, or of the location.
+    #[cfg(not(warpsafe_gpu))]
+    pub kind: core::any::TypeId,
+    #[cfg(not(warpsafe_gpu))]
+    pub location: &'static core::panic::Location<'static>,
 }
 
 impl Collective {
     /// A collective on values of type `T`, without operands.
     #[inline]
     #[track_caller]
+    #[cfg_attr(warpsafe_gpu, allow(clippy::extra_unused_type_parameters))]
     pub fn of<T: ?Sized + 'static>(team: Level, operation: Operation) -> Self {
-        let kind = const { TypeId::of::<T>() };
-        Self { team, operation, operands: [0; 6], kind, location: Location::caller() }
+        Self {
+            team,
+            operation,
+            operands: [0; 6],
+            #[cfg(not(warpsafe_gpu))]
+            kind: const { core::any::TypeId::of::<T>() },
+            #[cfg(not(warpsafe_gpu))]
+            location: core::panic::Location::caller(),
+        }
     }
 }
 
