@@ -1,4 +1,4 @@
-//! The teams, and what their threads do together.
+//! The constant operands of markers: the teams, and what their threads do.
 
 /// An enum that crosses from Rust to the compiler as a constant operand.
 macro_rules! coded {
@@ -69,5 +69,19 @@ coded! {
         Up = "up",
         Down = "down",
         Xor = "bfly",
+    }
+}
+
+coded! {
+    /// A function that the hardware approximates in one instruction.
+    Approximation {
+        Exp2 = "exp2",
+        Log2 = "log2",
+        Sin = "sin",
+        Cos = "cos",
+        Tanh = "tanh",
+        Recip = "recip",
+        Sqrt = "sqrt",
+        Rsqrt = "rsqrt",
     }
 }

@@ -50,6 +50,8 @@ pub struct CompiledKernel<'a> {
     pub shared_bytes: u64,
     /// Whether it has a grid barrier, so that all its blocks must run at once.
     pub cooperative: bool,
+    /// Whether it recurses or calls through a pointer, so that the driver cannot size its stack.
+    pub open_stack: bool,
 }
 
 /// A place in the source.
@@ -102,7 +104,9 @@ impl Record<'_> {
                     .number(kernel.fingerprint)
                     .text(kernel.entry)
                     .text(kernel.ptx);
-                out.number(kernel.shared_bytes).number(kernel.cooperative.into());
+                out.number(kernel.shared_bytes)
+                    .number(kernel.cooperative.into())
+                    .number(kernel.open_stack.into());
             }
         }
     }
@@ -151,6 +155,7 @@ impl<'a> Reader<'a> {
                 ptx: self.text()?,
                 shared_bytes: self.number()?,
                 cooperative: self.number()? != 0,
+                open_stack: self.number()? != 0,
             })),
             _ => None,
         }
@@ -188,6 +193,7 @@ mod tests {
             ptx: ".version 7.8",
             shared_bytes: 1024,
             cooperative: true,
+            open_stack: false,
         });
         assert_eq!(records(&harness_record(Some("app"))).collect::<Vec<_>>(), [Record::Harness("app")]);
         let mut image = vec![0];

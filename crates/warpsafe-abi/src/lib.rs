@@ -8,7 +8,7 @@ pub mod image;
 pub mod marker;
 pub mod report;
 
-pub use collective::{Level, Operation, Shuffle};
+pub use collective::{Approximation, Level, Operation, Shuffle};
 
 /// The threads in a warp.
 pub const WARP_THREADS: usize = 32;

@@ -23,6 +23,9 @@ macro_rules! symbol {
     (report) => {
         "warpsafe.report"
     };
+    (print) => {
+        "warpsafe.replaces.std::io::stdio::_print"
+    };
     (grid_barrier) => {
         "warpsafe.grid_barrier"
     };
@@ -66,11 +69,26 @@ markers! {
         block_threads: usize,
         parameter_bytes: usize,
         parameter_align: usize,
-        capture_bytes: usize,
         fingerprint: u64,
     );
     /// Does nothing. Registers are limited so that a processor can hold this many blocks.
     Occupancy: safe fn occupancy(blocks: u32);
+    /// Does nothing. The whole kernel may use approximate arithmetic.
+    FastMath: safe fn fast_math();
+    /// Whether the kernel calls `fast_math`: a constant.
+    IsFastMath: safe fn is_fast_math() -> bool;
+    /// The number in the name of the architecture: a constant.
+    Architecture: safe fn architecture() -> u32;
+    /// Returns `closure`, which points to what a closure captured on the host.
+    Captures: safe fn captures(closure: *const u8) -> *const u8;
+    /// One of the `.approx` instructions.
+    Approximate: safe fn approximate(function: crate::Approximation, x: f32) -> f32;
+    /// `fma` on pairs of `f16`.
+    FusedF16: safe fn fused_f16(a: u32, b: u32, c: u32) -> u32;
+    /// `fma` on pairs of `bf16`.
+    FusedBf16: safe fn fused_bf16(a: u32, b: u32, c: u32) -> u32;
+    /// Prints a C string.
+    Print: unsafe fn print(text: *const u8);
     /// The thread's position in its block.
     Thread: safe fn thread() -> u32;
     /// The warp's position in its block.

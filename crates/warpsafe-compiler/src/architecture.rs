@@ -24,6 +24,11 @@ const KNOWN: [(&str, &str); 11] = [
 pub struct Architecture(usize);
 
 impl Architecture {
+    /// 90 for `sm_90a`.
+    pub(crate) fn number(self) -> u64 {
+        KNOWN[self.0].0.trim_matches(|c: char| !c.is_ascii_digit()).parse().expect("each name has one")
+    }
+
     pub(crate) fn machine(self) -> crate::llvm::Machine {
         let (name, features) = KNOWN[self.0];
         crate::llvm::Machine::new(name, features)

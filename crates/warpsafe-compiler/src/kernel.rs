@@ -15,12 +15,13 @@ pub struct Compiled {
     pub ptx: String,
     pub shared_bytes: u64,
     pub cooperative: bool,
+    pub open_stack: bool,
 }
 
 pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, Vec<Diagnostic>> {
     let (context, machine) = (Context::new(), architecture.machine());
     let module = context.read(bitcode);
-    let request = measure("prepare", || prepare::run(&module, &machine));
+    let request = measure("prepare", || prepare::run(&module, &machine, architecture));
 
     let copy = measure("check", || prepare::inlined_copy(&module, &request));
     dump(&copy, &request.entry, "checked");
@@ -36,12 +37,13 @@ pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, V
     lowered
         .map_err(|errors| errors.into_iter().map(|error| error.in_kernel(&request)).collect::<Vec<_>>())?;
     Ok(Compiled {
-        ptx: measure("emit", || machine.emit(&module)),
+        ptx: measure("emit", || lower::emit(&module, &machine)),
         name: request.name,
         fingerprint: request.fingerprint,
         entry: request.entry,
         shared_bytes: plan.bytes,
         cooperative: plan.cooperative,
+        open_stack: !facts.helpers.is_empty(),
     })
 }
 

@@ -92,6 +92,7 @@ fn record(compiled: &Compiled, digest: u64) -> CompiledKernel<'_> {
         ptx: &compiled.ptx,
         shared_bytes: compiled.shared_bytes,
         cooperative: compiled.cooperative,
+        open_stack: compiled.open_stack,
     }
 }
 

@@ -94,6 +94,8 @@ macro_rules! numbers {
 }
 numbers!(integers u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 numbers!(f32 f64);
+#[cfg(feature = "half")]
+numbers!(half::f16 half::bf16);
 
 // SAFETY: it holds nothing.
 #[diagnostic::do_not_recommend]

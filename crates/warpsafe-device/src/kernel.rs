@@ -1,7 +1,7 @@
 //! What makes a function a kernel, and how one thread enters it.
 
 use crate::layout::fingerprint;
-use crate::{Block, Parameter};
+use crate::{Block, Parameter, arch};
 
 pub use crate::parameter::RawBuffer;
 pub use crate::shape::Rectangle;
@@ -127,7 +127,7 @@ impl<K: Kernel<P>, P: Signature> Arguments<K, P> {
         // SAFETY: passed on to the caller.
         unsafe {
             let arguments = &*arguments.cast::<Self>();
-            arguments.kernel.call(&arguments.raw);
+            arch::captures(&arguments.kernel).call(&arguments.raw);
         }
     }
 }
@@ -143,7 +143,6 @@ pub fn request<K: Kernel<P>, P: Signature>(_: &K) {
         P::BLOCK_THREADS,
         size_of::<Arguments<K, P>>(),
         align_of::<Arguments<K, P>>(),
-        size_of::<K>(),
         Arguments::<K, P>::FINGERPRINT,
     );
 }
@@ -154,6 +153,13 @@ pub fn occupancy<const BLOCKS: u32>() {
     const { assert!(0 < BLOCKS && BLOCKS <= 32, "a processor holds from 1 to 32 blocks") };
     #[cfg(warpsafe_gpu)]
     warpsafe_abi::marker::occupancy(BLOCKS);
+}
+
+/// What `#[kernel(fast_math)]` calls.
+#[inline]
+pub fn fast_math() {
+    #[cfg(warpsafe_gpu)]
+    warpsafe_abi::marker::fast_math();
 }
 
 /// What `#[kernel]` calls to put each error on the parameter at fault.

@@ -10,7 +10,7 @@
 //!    and divisions, with the same pointers and sizes. The build checks this.
 #![no_std]
 
-#[cfg(not(warpsafe_gpu))]
+// For the CPU executor's thread-local, and for `mul_add` and `sqrt`, which `core` lacks.
 extern crate std;
 
 mod arch;
@@ -19,6 +19,9 @@ mod block;
 mod boxes;
 mod data;
 mod division;
+pub mod fast;
+#[cfg(feature = "half")]
+mod half;
 mod hand_off;
 mod index;
 #[doc(hidden)]
@@ -43,7 +46,7 @@ pub use data::{Align, AtLeast, Bits, DeviceCopy};
 pub use hand_off::HandOff;
 pub use index::{GlobalIndex, GridIndex, SharedIndex};
 pub use kernel::Kernel;
-pub use parameter::{Constant, Parameter};
+pub use parameter::{Closure, Constant, Parameter};
 pub use pointer::{Global, GlobalMut, Output, Shared, SharedMut};
 pub use raw::{RawGlobal, RawShared};
 pub use shape::{Fixed, Line, Matrix, Plane, Pointee, Shape, Tile};

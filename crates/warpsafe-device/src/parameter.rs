@@ -32,6 +32,20 @@ impl<T> Deref for Constant<'_, T> {
     }
 }
 
+/// A kernel parameter: a function, or a `move` closure that captures only plain data. The host
+/// passes it as it is, and the kernel calls it as `f(x)`. It is compiled into the kernel.
+#[derive(Clone, Copy)]
+pub struct Closure<F>(F, Local);
+
+impl<F> Deref for Closure<F> {
+    type Target = F;
+
+    #[inline]
+    fn deref(&self) -> &F {
+        &self.0
+    }
+}
+
 /// A type that a kernel can take after its [`Block`].
 ///
 /// # Safety
@@ -95,6 +109,7 @@ macro_rules! parameters {
 parameters! {
     [T: DeviceCopy] T as T, of T, from T, |raw| *raw;
     [T: DeviceCopy] Constant<'_, T> as Constant<'a, T>, of T, from T, |raw| Constant(raw, PhantomData);
+    [F: Copy + Sync + 'static] Closure<F> as Closure<F>, of (), from F, |raw| Closure(*arch::captures(raw), PhantomData);
     [T: DeviceCopy] DynShared<T> as DynShared<T>, of T, from Room,
         |raw| DynShared { room: *raw, element: PhantomData };
     [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Global<'_, T> as Global<'a, T>,

@@ -47,6 +47,9 @@ scalars! {
     u64 i64 f64: Sixteen, Sixteen;
 }
 
+#[cfg(feature = "half")]
+scalars!(half::f16 half::bf16: u32, u64;);
+
 macro_rules! vectors {
     ($($(#[$doc:meta])* $Vec:ident, $len:literal, $Aligned:ty;)*) => {$(
         $(#[$doc])*

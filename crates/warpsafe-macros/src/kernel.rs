@@ -12,13 +12,17 @@ const MAX_PARAMETERS: usize = 12;
 pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
     let mut errors = Errors::default();
     let options = syn::meta::parser(|option| {
-        if !option.path.is_ident("blocks_per_processor") {
-            return Err(
-                option.error("expected `blocks_per_processor = N`; the block size is the `N` of `Block<N>`")
-            );
-        }
-        let blocks: Expr = option.value()?.parse()?;
-        function.block.stmts.insert(0, parse_quote!(::warpsafe::__private::occupancy::<{ #blocks }>();));
+        let request = if option.path.is_ident("fast_math") {
+            parse_quote!(::warpsafe::__private::fast_math();)
+        } else if option.path.is_ident("blocks_per_processor") {
+            let blocks: Expr = option.value()?.parse()?;
+            parse_quote!(::warpsafe::__private::occupancy::<{ #blocks }>();)
+        } else {
+            let message =
+                "expected `fast_math` or `blocks_per_processor = N`; the block size is the `N` of `Block<N>`";
+            return Err(option.error(message));
+        };
+        function.block.stmts.insert(0, request);
         Ok(())
     });
     errors.keep(options.parse2(arguments));

@@ -18,6 +18,10 @@ use syn::{Error, parse_macro_input};
 ///
 /// `#[kernel(blocks_per_processor = 2)]` limits a thread's registers so that a multiprocessor can
 /// hold that many blocks, as the second argument of CUDA's `__launch_bounds__` does.
+///
+/// `#[kernel(fast_math)]` trades accuracy for speed in all that the kernel calls, on a GPU, as nvcc's
+/// `--use_fast_math` does: products and sums are fused, and `f32` division, roots and elementary
+/// functions are approximate and take subnormals as zero.
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, function: TokenStream) -> TokenStream {
     kernel::expand(arguments.into(), parse_macro_input!(function)).into()

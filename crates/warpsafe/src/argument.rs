@@ -45,6 +45,7 @@ impl Binder<'_> {
 /// | [`Output`], [`HandOff`] | `&mut buffer` |
 /// | [`DynShared`] | [`SharedLen`] |
 /// | [`Constant`] | `&value` |
+/// | [`Closure`] | a function or a `move` closure |
 /// | plain data | a value of exactly that type |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed for the kernel parameter `{P}`",
@@ -72,6 +73,7 @@ macro_rules! arguments {
 arguments! {
     [T: DeviceCopy] T => T, |value, _| Ok(value);
     [T: DeviceCopy] &T => Constant<'a, T>, |value, _| Ok(*value);
+    [F: Copy + Sync + 'static] F => Closure<F>, |closure, _| Ok(closure);
     [T: DeviceCopy] SharedLen => DynShared<T>, |len, binder| Ok(binder.room::<T>(len.0));
     [T: DeviceCopy] &mut Buffer<[T]> => HandOff<'a, T>, |buffer, binder| binder.hand_off(buffer);
     [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] &Buffer<T> => Global<'a, T>,

@@ -55,19 +55,20 @@ pub use error::{Error, KernelFailure};
 pub use launch::Launch;
 #[doc(inline)]
 pub use warpsafe_device::{
-    Align, AtLeast, Atomic, Bits, Block, Boxed, Boxes, Constant, DeviceCopy, DynShared, Fixed, Global,
-    GlobalIndex, GlobalMut, Grid, GridIndex, HandOff, Integer, Kernel, Line, Matrix, Output, Parameter,
-    Plane, Pointee, RawGlobal, RawShared, Scalar, Shape, Shared, SharedBox, SharedIndex, SharedMut, Team,
-    Thread, Tile, UninitShared, Vec2, Vec3, Vec4, Warp, WholeBlock, Within, Word, fence,
+    Align, AtLeast, Atomic, Bits, Block, Boxed, Boxes, Closure, Constant, DeviceCopy, DynShared, Fixed,
+    Global, GlobalIndex, GlobalMut, Grid, GridIndex, HandOff, Integer, Kernel, Line, Matrix, Output,
+    Parameter, Plane, Pointee, RawGlobal, RawShared, Scalar, Shape, Shared, SharedBox, SharedIndex,
+    SharedMut, Team, Thread, Tile, UninitShared, Vec2, Vec3, Vec4, Warp, WholeBlock, Within, Word, fast,
+    fence,
 };
 pub use warpsafe_macros::{Bits, DeviceCopy, kernel, ptx};
 
 /// What most programs need: `use warpsafe::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Atomic, Bits, Block, Buffer, Constant, Device, DeviceCopy, DynShared, Global, GlobalMut, Grid,
-        GridIndex, HandOff, Launch, Matrix, Output, Shared, SharedBox, SharedLen, SharedMut, Team, Thread,
-        Tile, Vec2, Vec3, Vec4, Warp, Within, kernel,
+        Atomic, Bits, Block, Buffer, Closure, Constant, Device, DeviceCopy, DynShared, Global, GlobalMut,
+        Grid, GridIndex, HandOff, Launch, Matrix, Output, Shared, SharedBox, SharedLen, SharedMut, Team,
+        Thread, Tile, Vec2, Vec3, Vec4, Warp, Within, kernel,
     };
 }
 
@@ -77,7 +78,7 @@ pub mod __private {
     pub use warpsafe_abi::image::harness_record;
     pub use warpsafe_abi::{image_section, symbol};
     pub use warpsafe_device::__by_machine as by_machine;
-    pub use warpsafe_device::kernel::{expect_block, expect_parameter, occupancy, request};
+    pub use warpsafe_device::kernel::{expect_block, expect_parameter, fast_math, occupancy, request};
     pub use warpsafe_device::layout::{Field, Struct, expect_bits, fingerprint};
 
     pub const ON_GPU: bool = cfg!(warpsafe_gpu);

@@ -12,7 +12,7 @@ use std::{env, fs};
 use warpsafe_compiler::Architecture;
 
 /// Set any of these to have every kernel compiled afresh, with what the name asks for.
-pub const SETTINGS: [&str; 2] = ["WARPSAFE_DUMP_IR", "WARPSAFE_TIMINGS"];
+pub const SETTINGS: [&str; 3] = ["WARPSAFE_DUMP_IR", "WARPSAFE_LINE_TABLES", "WARPSAFE_TIMINGS"];
 
 /// Changes with the file at `path`, or with `more`.
 fn stamp(path: &Path, more: impl Hash) -> Result<[u8; 8]> {

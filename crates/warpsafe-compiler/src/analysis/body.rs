@@ -2,12 +2,13 @@
 //! each with what it does to memory.
 
 use crate::llvm::{self, Kind, Module, Position, Value};
-use crate::prepare::OWN_ASSEMBLY;
+use crate::prepare::{OWN_ASSEMBLY, PLAIN_FORMATS};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use warpsafe_abi::marker::Marker;
+use warpsafe_abi::symbol;
 
 pub struct Body {
     /// Node 0 is the pointer to the kernel's arguments.
@@ -33,6 +34,8 @@ pub struct Node {
     pub effect: Effect,
     /// The variable whose life starts or ends here, so that its contents are forgotten.
     pub forgets: Option<usize>,
+    /// It prints, and runs none of the user's code, which could change a `Cell`.
+    pub only_reads: bool,
 }
 
 /// Bytes of memory. `offset` counts from `base`, which is `pointer` without its constant steps.
@@ -92,7 +95,8 @@ impl Body {
 
         let markers = Marker::ALL.iter().filter_map(|&m| Some((module.function(m.symbol())?, m))).collect();
         let numbers = values.iter().map(|&(value, _)| value).zip(0..).collect();
-        let reader = Reader { module, numbers, markers, block_numbers };
+        let plain_print = module.function(symbol!(print)).filter(|print| print.has_attribute(PLAIN_FORMATS));
+        let reader = Reader { module, numbers, markers, block_numbers, plain_print };
         Self { nodes: values.iter().map(|&(value, block)| reader.node(value, block)).collect(), blocks }
     }
 
@@ -123,6 +127,7 @@ struct Reader<'a> {
     numbers: FxHashMap<Value, usize>,
     markers: FxHashMap<Value, Marker>,
     block_numbers: FxHashMap<llvm::Block, usize>,
+    plain_print: Option<Value>,
 }
 
 impl Reader<'_> {
@@ -141,6 +146,7 @@ impl Reader<'_> {
             incoming: (0..phi_operands)
                 .map(|i| self.block_numbers.get(&value.incoming_block(i)).copied())
                 .collect(),
+            only_reads: kind == Kind::Call && Some(value.callee()) == self.plain_print,
             forgets: is_lifetime.then(|| self.number(value.arguments().pop()?)).flatten(),
             effect: self.effect(value, kind, marker, &operands),
             operands: operands.into_iter().map(|operand| self.number(operand)).collect(),

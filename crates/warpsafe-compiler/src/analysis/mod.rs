@@ -29,7 +29,7 @@ impl Facts {
     pub fn new(module: &Module, request: &Request) -> Self {
         let body = Body::new(module, module.function(&request.entry).expect("it is external"));
         let flow = Flow::new(&body);
-        let origins = Origins::new(&body, request.capture_bytes);
+        let origins = Origins::new(&body);
         let liveness = Liveness::new(&body, &origins);
         let helpers =
             module.functions().into_iter().filter(|f| !f.is_declaration() && f.name() != request.entry);

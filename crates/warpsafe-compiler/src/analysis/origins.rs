@@ -9,9 +9,9 @@ use warpsafe_abi::marker::Marker;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
-    /// The kernel's arguments.
-    Arguments,
-    /// The value is a copy of what a closure captured on the host.
+    /// The place of what a closure captured on the host.
+    Captures,
+    /// The value was read from there.
     Captured,
     Global,
     /// Some shared memory. The boxes that it may be in are listed too, if they are known.
@@ -48,14 +48,13 @@ fn variables(set: &Set) -> Vec<Cell> {
 pub struct Origins {
     values: Vec<Set>,
     pub memory: Memory<Set>,
-    capture_bytes: u64,
     nothing: Set,
 }
 
 impl Origins {
-    pub fn new(body: &Body, capture_bytes: u64) -> Self {
+    pub fn new(body: &Body) -> Self {
         let values = vec![Set::new(); body.nodes.len()];
-        let mut origins = Self { values, memory: Memory::default(), capture_bytes, nothing: Set::new() };
+        let mut origins = Self { values, memory: Memory::default(), nothing: Set::new() };
         while body
             .nodes
             .iter()
@@ -88,7 +87,7 @@ impl Origins {
     pub fn reach_from(&self, values: impl Iterator<Item = Option<usize>>) -> Set {
         let mut reach: Set = values.flat_map(|value| self.of(value)).copied().collect();
         while reach.join(&self.memory.read(&variables(&reach))) {}
-        if self.capture_bytes > 0 && reach.contains(&Origin::Arguments) {
+        if reach.contains(&Origin::Captures) {
             reach.insert(Origin::Captured);
         }
         reach
@@ -101,9 +100,7 @@ impl Origins {
     /// What a load from `place` may give, apart from the contents of local variables.
     fn foreign(&self, place: Place) -> Set {
         let from = self.of(place.pointer);
-        let past_captures =
-            self.capture_bytes == 0 || place.base == Some(0) && place.offset >= self.capture_bytes;
-        let captured = (from.contains(&Origin::Arguments) && !past_captures).then_some(Origin::Captured);
+        let captured = from.contains(&Origin::Captures).then_some(Origin::Captured);
         captured.into_iter().chain(from.get(&Origin::Unknown).copied()).collect()
     }
 
@@ -124,6 +121,7 @@ impl Origins {
                 changed |= self.memory.write(&self.cells(to), &self.foreign(from));
             }
             Effect::Atomic(place) if self.cells(place).is_empty() => value = self.foreign(place),
+            Effect::Opaque if node.only_reads => {}
             Effect::Atomic(_) | Effect::Opaque => {
                 value = self.reach(node);
                 value.insert(Origin::Unknown);
@@ -143,7 +141,7 @@ impl Origins {
             node.operands[position].is_some_and(|n| body.nodes[n].kind == Kind::PointerToInteger)
         };
         match (node.kind, node.marker) {
-            (Kind::NotAnInstruction, _) => [Origin::Arguments].into(),
+            (_, Some(Marker::Captures)) => [Origin::Captures].into(),
             (Kind::Alloca, _) => [Origin::Local(index)].into(),
             (_, Some(Marker::Allocate | Marker::Dynamic)) => [Origin::Box(index)].into(),
             (_, Some(Marker::GlobalPointer)) => [Origin::Global].into(),

@@ -103,6 +103,7 @@ impl<'a> Uniformity<'a> {
                 let cells = origins.cells(to);
                 return self.memory.copy(&cells, &origins.cells(from)) | self.memory.write(&cells, &stored);
             }
+            Effect::Opaque if node.only_reads => return false,
             Effect::Atomic(_) | Effect::Opaque => {
                 let written = Cause { level: Level::Thread, from: Some(index) };
                 (Cause::own(Level::Thread), self.memory.write(&origins.reachable_cells(node), &written))

@@ -48,7 +48,7 @@ pub fn check(module: &Module, request: &Request) -> Vec<Diagnostic> {
 
 fn fault(user: Value, used: Value) -> Option<Diagnostic> {
     const HELP: &str =
-        "a kernel cannot allocate, print, do I/O or call C: do that on the host, and pass in the result";
+        "a kernel cannot allocate, do I/O or call C: do that on the host, and pass in the result";
     if used.assembly().is_some() {
         let error =
             Diagnostic::new(Code::HostOnly, "this kernel reaches assembly that was written for the host");
@@ -70,8 +70,8 @@ fn fault(user: Value, used: Value) -> Option<Diagnostic> {
         return Some(error);
     }
     let name = (used.is_function() && used.is_declaration()).then(|| used.name())?;
-    let is_portable =
-        name.starts_with("llvm.") && !name.starts_with("llvm.x86.") && !name.starts_with("llvm.aarch64.");
+    let is_portable = name == "vprintf"
+        || name.starts_with("llvm.") && !name.starts_with("llvm.x86.") && !name.starts_with("llvm.aarch64.");
     let title = match used.path() {
         path if path.starts_with("__rustc::") && path.contains("alloc") => {
             "this kernel uses the heap, which exists only on the host".into()

@@ -4,6 +4,7 @@ mod library;
 mod replace;
 mod sites;
 mod split;
+mod stand_ins;
 
 use crate::Program;
 use crate::llvm::{Context, Linkage, Module, Value};

@@ -1,10 +1,14 @@
 //! Needs a module that is being linked. Guarantees that it calls neither the standard library's
-//! panics nor the C library, but the stand-ins that `warpsafe-device` exports.
+//! panics nor any other function that has a stand-in, here or in `warpsafe-device`.
 
 use super::library::Library;
+use super::stand_ins;
 use crate::llvm::{Builder, Kind, Linkage, Module, Space, Type, Value};
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::{Level, symbol};
+
+/// The crates that have functions with stand-ins, as symbols spell them. Demangling all is slow.
+const REPLACED_CRATES: [&str; 5] = ["3std3f", "4libm", "4half", "half..", "10std_detect"];
 
 pub struct Replacement {
     pub function: Value,
@@ -15,12 +19,16 @@ pub struct Replacement {
 pub fn find(module: &Module, library: &Library) -> Vec<Replacement> {
     call_for_instructions(module);
     let replacement = |function: Value| {
-        let is_panic = function.has_attribute("noreturn") && library.is_in_sysroot(&function.name());
-        if !is_panic && !function.is_declaration() || function.users().is_empty() {
+        let name = function.name();
+        let is_panic = function.has_attribute("noreturn") && library.is_in_sysroot(&name);
+        let may_have_stand_in =
+            || function.is_declaration() || REPLACED_CRATES.iter().any(|krate| name.contains(krate));
+        if !is_panic && !may_have_stand_in() || name.starts_with("warpsafe.") || function.users().is_empty() {
             return None;
         }
         let stand_in = format!("{}{}", symbol!(replaces), c_name(&function.path()));
-        let stand_in = library.definer(&stand_in).map(|_| stand_in);
+        let stand_in =
+            Some(stand_in).filter(|name| library.definer(name).is_some() || stand_ins::defines(name));
         (is_panic || stand_in.is_some()).then_some(Replacement { function, stand_in })
     };
     module.functions().into_iter().filter_map(replacement).collect()
@@ -56,12 +64,18 @@ fn call_for_instructions(module: &Module) {
 
 pub fn apply(module: &Module, name: &str, stand_in: Option<&str>) {
     let function = module.function(name).expect("linking removes nothing");
+    if let Some(stand_in) =
+        stand_in.filter(|&name| stand_ins::defines(name) && module.function(name).is_none())
+    {
+        module.add_function(stand_in, function.signature());
+        module.link_text(&stand_ins::TEXT);
+    }
     let stand_in = stand_in.and_then(|name| module.function(name));
     let new = match stand_in.filter(|stand_in| stand_in.signature() == function.signature()) {
         Some(stand_in) => stand_in,
         None if function.has_attribute("noreturn") => plain_panic(module, function),
         // A C function of the same name but another type is not ours to replace.
-        None => return function.rename(&format!("{name} (with an unusual signature)")),
+        None => return function.rename(&format!("{} (with an unusual signature)", function.path())),
     };
     function.calls().into_iter().for_each(Value::use_c_convention);
     function.replace_uses(new);

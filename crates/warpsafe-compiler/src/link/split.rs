@@ -42,7 +42,9 @@ fn group_of(bitcode: &[u8], requests: Range<usize>) -> Vec<Part> {
 
 fn digest(module: &Module) -> u64 {
     let mut hasher = DefaultHasher::new();
-    module.remove_debug_info();
+    if !crate::lower::line_tables::are_wanted() {
+        module.remove_debug_info();
+    }
     // Constants come in the order in which the whole crate first used them.
     let mut constants: Vec<Value> =
         module.variables().into_iter().filter(|v| v.is_immutable() && !v.is_declaration()).collect();

@@ -42,6 +42,19 @@ impl Value {
         frames
     }
 
+    /// Moves an instruction to the call that lies `count` frames further out.
+    pub fn drop_inner_frames(self, count: usize) {
+        unsafe {
+            let at =
+                (0..count).fold(LLVMInstructionGetDebugLoc(self.0), |at, _| LLVMDILocationGetInlinedAt(at));
+            LLVMInstructionSetDebugLoc(self.0, at);
+        }
+    }
+
+    pub fn share_line_of(self, other: Value) {
+        unsafe { LLVMInstructionSetDebugLoc(self.0, LLVMInstructionGetDebugLoc(other.0)) }
+    }
+
     /// Gives this call, and the function around it, the first line of `function`. Inlining keeps
     /// source lines only under a call that has one.
     pub fn stand_for(self, function: Value) {

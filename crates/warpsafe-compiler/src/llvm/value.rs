@@ -324,6 +324,13 @@ impl Value {
         unsafe { LLVMGetVolatile(self.0) != 0 }
     }
 
+    /// Sets the fast-math flags, if this is an instruction that has them.
+    pub fn allow(self, flags: llvm_sys::LLVMFastMathFlags) {
+        if unsafe { LLVMCanValueUseFastMathFlags(self.0) } != 0 {
+            unsafe { LLVMSetFastMathFlags(self.0, flags) }
+        }
+    }
+
     pub fn clear_volatile(self) {
         unsafe { LLVMSetVolatile(self.0, 0) }
     }

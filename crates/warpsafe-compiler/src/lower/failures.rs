@@ -22,7 +22,7 @@ pub fn lower(module: &Module, plan: &Plan) {
         let exit = Builder::in_new_block(function);
         let arguments: Vec<Value> =
             report.parameters().iter().map(|parameter| exit.phi(parameter.ty())).collect();
-        exit.call(report, &arguments);
+        exit.call(report, &arguments).share_line_of(calls[0]);
         exit.unreachable();
         for call in calls {
             // A team that fails as a whole can just end, unless a wider one waits for it.

@@ -4,6 +4,8 @@
 mod arguments;
 mod atomics;
 mod failures;
+mod fast_math;
+pub mod line_tables;
 mod names;
 mod narrow;
 mod primitives;
@@ -27,7 +29,14 @@ pub fn run(
     request: &Request,
     plan: &Plan,
 ) -> Result<(), Vec<Diagnostic>> {
-    module.remove_debug_info();
+    if line_tables::are_wanted() {
+        line_tables::point_at_users_lines(module, request);
+    } else {
+        module.remove_debug_info();
+    }
+    if request.fast_math {
+        fast_math::allow(module);
+    }
     atomics::narrow_scopes(module);
     primitives::define(module, request, plan);
     module.run(THREAD_JUMPS, None);
@@ -45,4 +54,9 @@ pub fn run(
     names::tidy(module);
     module.verify();
     if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+pub fn emit(module: &Module, machine: &Machine) -> String {
+    let ptx = machine.emit(module);
+    if line_tables::are_wanted() { line_tables::without_dwarf(&ptx) } else { ptx }
 }

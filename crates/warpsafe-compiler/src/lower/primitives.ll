@@ -40,6 +40,10 @@ define ptr @warpsafe.block_scope(ptr %pointer) {
   ret ptr %pointer
 }
 
+define ptr @warpsafe.captures(ptr %closure) {
+  ret ptr %closure
+}
+
 ; By now the operands are the plan's: whose barrier comes first, and where the box lies.
 define i32 @warpsafe.allocate(i32 %site, i32 %barrier, i64 %offset, i64 %warp_stride) {
   call void @warpsafe.barrier(i32 %barrier)
@@ -125,3 +129,68 @@ thread:
   call void @llvm.nvvm.exit()
   unreachable
 }
+
+define float @warpsafe.approximate(i32 %function, float %x) {
+  switch i32 %function, label %exp2 [ i32 1, label %log2
+                                      i32 2, label %sin
+                                      i32 3, label %cos
+                                      i32 4, label %tanh
+                                      i32 5, label %recip
+                                      i32 6, label %sqrt
+                                      i32 7, label %rsqrt ]
+exp2:
+  %exp2_x = call float asm "ex2.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
+  ret float %exp2_x
+log2:
+  %log2_x = call float asm "lg2.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
+  ret float %log2_x
+sin:
+  %sin_x = call float asm "sin.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
+  ret float %sin_x
+cos:
+  %cos_x = call float asm "cos.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
+  ret float %cos_x
+tanh:
+  %tanh_x = call float asm "tanh.approx.f32 $0, $1;", "=f,f"(float %x) #0
+  ret float %tanh_x
+recip:
+  %recip_x = call float asm "rcp.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
+  ret float %recip_x
+sqrt:
+  %sqrt_x = call float asm "sqrt.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
+  ret float %sqrt_x
+rsqrt:
+  %rsqrt_x = call float asm "rsqrt.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
+  ret float %rsqrt_x
+}
+
+define i32 @warpsafe.fused_f16(i32 %a, i32 %b, i32 %c) {
+  %x = bitcast i32 %a to <2 x half>
+  %y = bitcast i32 %b to <2 x half>
+  %z = bitcast i32 %c to <2 x half>
+  %sum = call <2 x half> @llvm.fma.v2f16(<2 x half> %x, <2 x half> %y, <2 x half> %z)
+  %bits = bitcast <2 x half> %sum to i32
+  ret i32 %bits
+}
+
+define i32 @warpsafe.fused_bf16(i32 %a, i32 %b, i32 %c) {
+  %x = bitcast i32 %a to <2 x bfloat>
+  %y = bitcast i32 %b to <2 x bfloat>
+  %z = bitcast i32 %c to <2 x bfloat>
+  %sum = call <2 x bfloat> @llvm.fma.v2bf16(<2 x bfloat> %x, <2 x bfloat> %y, <2 x bfloat> %z)
+  %bits = bitcast <2 x bfloat> %sum to i32
+  ret i32 %bits
+}
+
+@format = private constant [3 x i8] c"%s\00"
+
+declare i32 @vprintf(ptr, ptr)
+
+define void @warpsafe.print(ptr %text) {
+  %arguments = alloca ptr
+  store ptr %text, ptr %arguments
+  call i32 @vprintf(ptr @format, ptr %arguments)
+  ret void
+}
+
+attributes #0 = { nounwind willreturn memory(none) "warpsafe.ptx" }

@@ -15,8 +15,7 @@ pub struct Request {
     pub entry: String,
     pub block_threads: u64,
     pub parameter_bytes: u64,
-    /// The first bytes of the parameters are what a closure captured.
-    pub capture_bytes: u64,
+    pub fast_math: bool,
     pub fingerprint: u64,
     /// Where the source of `warpsafe-device` lies.
     language: PathBuf,
@@ -44,8 +43,8 @@ pub fn create(module: &Module) -> Request {
         name,
         block_threads: number(3),
         parameter_bytes: number(4),
-        capture_bytes: number(6),
-        fingerprint: number(7),
+        fast_math: !module.calls_to(Marker::FastMath.symbol()).is_empty(),
+        fingerprint: number(6),
         language: source.directory.join(source.file).with_file_name(""),
     };
 

@@ -1,5 +1,5 @@
 //! Needs bare declarations of the markers. Guarantees that LLVM knows what each may touch, and the
-//! block's size and occupancy.
+//! kernel's settings.
 
 use super::Request;
 use crate::llvm::{Attribute, Module, Position, Value};
@@ -10,14 +10,17 @@ pub fn describe(module: &Module) {
     for &marker in Marker::ALL {
         let Some(function) = module.function(marker.symbol()) else { continue };
         let (memory, flags): (_, &[&str]) = match marker {
-            SharedPointer | GlobalPointer | BlockScope | Blocks | BlockThreads | Control => {
+            SharedPointer | GlobalPointer | BlockScope | Blocks | BlockThreads | Control | IsFastMath
+            | Architecture | Captures | Approximate | FusedF16 | FusedBf16 => {
                 (Some(Attribute::NO_MEMORY), &["willreturn", "speculatable"])
             }
             // As if they had effects, so that each call keeps its own line for error messages.
-            Thread | Warp | Block | Kernel | Occupancy => (Some(Attribute::HIDDEN_MEMORY), &["willreturn"]),
+            Thread | Warp | Block | Kernel | Occupancy | FastMath => {
+                (Some(Attribute::HIDDEN_MEMORY), &["willreturn"])
+            }
             Agree | Shuffle | Ballot => (Some(Attribute::HIDDEN_MEMORY), &["willreturn", "convergent"]),
             Allocate | Dynamic | Open | Barrier => (None, &["convergent"]),
-            Raw | AddF32 | AddF64 => (None, &["willreturn"]),
+            Raw | Print | AddF32 | AddF64 => (None, &["willreturn"]),
             Fail => (Some(Attribute::HIDDEN_MEMORY), &["noreturn", "cold", "nomerge"]),
             End => (None, &["noreturn"]),
         };
@@ -27,11 +30,19 @@ pub fn describe(module: &Module) {
     }
 }
 
-pub fn specialise(module: &Module, request: &Request) {
-    for call in module.calls_to(BlockThreads.symbol()) {
-        call.replace_uses(call.ty().constant(request.block_threads));
-        call.erase();
+pub fn specialise(module: &Module, request: &Request, architecture: crate::Architecture) {
+    let constants = [
+        (BlockThreads, request.block_threads),
+        (IsFastMath, request.fast_math.into()),
+        (Architecture, architecture.number()),
+    ];
+    for (marker, value) in constants {
+        for call in module.calls_to(marker.symbol()) {
+            call.replace_uses(call.ty().constant(value));
+            call.erase();
+        }
     }
+    module.calls_to(FastMath.symbol()).into_iter().for_each(Value::erase);
     let requests = module.calls_to(Occupancy.symbol());
     if let Some(blocks) = requests.iter().filter_map(|call| call.operand(0).integer()).max() {
         let entry = module.function(&request.entry).expect("it is external");

@@ -5,15 +5,19 @@ mod entry;
 mod inline_ptx;
 mod locals;
 mod markers;
+mod printing;
 mod retarget;
 mod spaces;
 
 pub use entry::{Request, identifier};
 pub use inline_ptx::{OWN_ASSEMBLY, own_assembly};
+pub use printing::PLAIN_FORMATS;
 
+use crate::Architecture;
 use crate::link::SUPPORT;
 use crate::llvm::{Linkage, Machine, Module, Value};
 use warpsafe_abi::marker::Marker;
+use warpsafe_abi::symbol;
 
 /// Bottom-up, so that each function is tidied once, before it is copied.
 const INLINE: &str = "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce";
@@ -25,14 +29,15 @@ const TIDY: &str = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simp
 /// The markers that stand for shared memory or a block's barrier. Each call is a site.
 pub const SITED: [Marker; 3] = [Marker::Allocate, Marker::Dynamic, Marker::Open];
 
-pub fn run(module: &Module, machine: &Machine) -> Request {
+pub fn run(module: &Module, machine: &Machine, architecture: Architecture) -> Request {
     retarget::run(module, machine);
+    printing::mark_plain_formats(module);
     inline_ptx::define(module);
     markers::describe(module);
     module.run(INLINE, None);
 
     let request = entry::create(module);
-    markers::specialise(module, &request);
+    markers::specialise(module, &request, architecture);
     // A box is placed, and a barrier judged, for each chain of calls that leads to it.
     inline_while(module, || {
         let holders = SITED.iter().flat_map(|marker| module.calls_to(marker.symbol())).map(Value::function);
@@ -52,8 +57,11 @@ pub fn inlined_copy<'a>(module: &Module<'a>, request: &Request) -> Module<'a> {
     let support = SUPPORT.iter().filter_map(|name| copy.function(name));
     support.for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));
     copy.run("globaldce", None);
-    let helpers =
-        || copy.functions().into_iter().filter(|f| !f.is_declaration() && f.name() != request.entry);
+    let helpers = || {
+        copy.functions()
+            .into_iter()
+            .filter(|f| !f.is_declaration() && f.name() != request.entry && f.name() != symbol!(print))
+    };
     if helpers().next().is_some() {
         inline_while(&copy, || helpers().for_each(always_inline));
         if locals::separate_counters(&copy) {

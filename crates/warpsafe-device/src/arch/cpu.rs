@@ -10,7 +10,7 @@ use core::ptr::{self, NonNull};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::rc::Rc;
 use std::string::String;
-use warpsafe_abi::WARP_THREADS;
+use warpsafe_abi::{Approximation, WARP_THREADS};
 
 /// Runs the threads of one block. A method does not return if the threads disagree.
 pub trait Executor {
@@ -188,6 +188,11 @@ pub fn ballot(collective: &Collective, vote: bool) -> u32 {
 }
 
 #[inline]
+pub fn captures<F>(closure: &F) -> &F {
+    closure
+}
+
+#[inline]
 pub fn raw_access(_address: u64) {}
 
 /// The pointer to use for an atomic operation among the threads of `team`.
@@ -216,6 +221,30 @@ float_additions! {
     add_f32: f32, AtomicU32;
     add_f64: f64, AtomicU64;
 }
+
+#[inline]
+pub fn approximate(function: Approximation, x: f32) -> f32 {
+    match function {
+        Approximation::Exp2 => x.exp2(),
+        Approximation::Log2 => x.log2(),
+        Approximation::Sin => x.sin(),
+        Approximation::Cos => x.cos(),
+        Approximation::Tanh => x.tanh(),
+        Approximation::Recip => x.recip(),
+        Approximation::Sqrt => x.sqrt(),
+        Approximation::Rsqrt => x.sqrt().recip(),
+    }
+}
+
+/// A CPU has no such instruction.
+#[cfg(feature = "half")]
+#[inline]
+pub fn fused_f16(_: u32, _: u32, _: u32) -> Option<u32> {
+    None
+}
+
+#[cfg(feature = "half")]
+pub use fused_f16 as fused_bf16;
 
 #[cold]
 #[track_caller]

@@ -28,11 +28,23 @@ pub fn on_each_device(test: impl Fn(&Device) -> Result) {
 /// The closure must be written in the test function, since its type gives the test's name.
 #[track_caller]
 pub fn in_child<F: FnOnce()>(variables: &[(&str, &str)], body: F) {
+    run_child(variables, body);
+}
+
+/// As [`in_child`], and returns what it printed. In the child itself it returns `None`.
+#[track_caller]
+pub fn output_of_child<F: FnOnce()>(body: F) -> Option<String> {
+    run_child(&[], body)
+}
+
+#[track_caller]
+fn run_child<F: FnOnce()>(variables: &[(&str, &str)], body: F) -> Option<String> {
     const CHILD: &str = "WARPSAFE_SUITE_CHILD";
     const FINISHED: &str = "the child's test ran to its end";
     if env::var_os(CHILD).is_some() {
         body();
-        return println!("{FINISHED}");
+        println!("{FINISHED}");
+        return None;
     }
     let (_, test) = type_name::<F>().trim_end_matches("::{{closure}}").split_once("::").unwrap();
     let mut child = Command::new(env::current_exe().unwrap());
@@ -40,6 +52,7 @@ pub fn in_child<F: FnOnce()>(variables: &[(&str, &str)], body: F) {
     let output = child.output().unwrap();
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success() && stdout.contains(FINISHED), "{}\n{stdout}{stderr}", output.status);
+    Some(stdout.into())
 }
 
 /// The failure inside a kernel: the CPU returns it from the launch, and a GPU from the next wait.

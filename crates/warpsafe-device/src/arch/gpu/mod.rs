@@ -3,7 +3,9 @@
 mod grid_barrier;
 mod int128;
 mod libc;
+mod math;
 mod panic;
+mod print;
 mod report;
 
 use super::{Address, Collective, Level, Shuffle};
@@ -11,7 +13,7 @@ use core::mem::MaybeUninit;
 use core::panic::Location;
 use warpsafe_abi::marker;
 
-pub use marker::{add_f32, add_f64, barrier, raw as raw_access};
+pub use marker::{add_f32, add_f64, approximate, barrier, raw as raw_access};
 
 /// Nothing: the compiler works out how long shared memory is in use.
 pub struct Lease;
@@ -119,9 +121,32 @@ pub fn ballot(collective: &Collective, vote: bool) -> u32 {
     unsafe { marker::ballot(vote) }
 }
 
+/// Has the compiler refuse to follow any pointer in `closure`.
+#[inline]
+pub fn captures<F>(closure: &F) -> &F {
+    // SAFETY: the marker returns its argument.
+    if const { size_of::<F>() == 0 } {
+        closure
+    } else {
+        unsafe { &*marker::captures(core::ptr::from_ref(closure).cast()).cast() }
+    }
+}
+
 #[inline]
 pub fn atomic_pointer(pointer: *mut u8, team: Level) -> *mut u8 {
     if matches!(team, Level::Grid) { pointer } else { marker::block_scope(pointer) }
+}
+
+#[cfg(feature = "half")]
+#[inline]
+pub fn fused_f16(a: u32, b: u32, c: u32) -> Option<u32> {
+    Some(marker::fused_f16(a, b, c))
+}
+
+#[cfg(feature = "half")]
+#[inline]
+pub fn fused_bf16(a: u32, b: u32, c: u32) -> Option<u32> {
+    (marker::architecture() >= 80).then(|| marker::fused_bf16(a, b, c))
 }
 
 #[inline]

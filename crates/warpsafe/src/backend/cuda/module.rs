@@ -33,6 +33,9 @@ impl Module {
         let (shared_bytes, cooperative) = (compiled.shared_bytes, compiled.cooperative);
         let mut module =
             Self { module: assemble(compiled.ptx)?, function: ptr::null_mut(), shared_bytes, cooperative };
+        if compiled.open_stack {
+            reserve_stack(stream)?;
+        }
         let entry = CString::new(compiled.entry).expect("a PTX name");
         // SAFETY: the module is loaded, and its control variable has this type.
         unsafe {
@@ -70,6 +73,18 @@ impl Module {
         // SAFETY: passed on to the caller. The driver copies the arguments before it returns.
         unsafe { launch(self.function, grid, block, shared_bytes, stream, parameters) }
             .doing("launch the kernel")
+    }
+}
+
+/// The driver's default is 1 KiB for each thread, in which a float cannot even be formatted.
+fn reserve_stack(stream: &CudaStream) -> Result<(), Error> {
+    const STACK_BYTES: usize = 8 << 10;
+    let (context, limit) = (stream.context(), sys::CUlimit::CU_LIMIT_STACK_SIZE);
+    let bytes = context.get_limit(limit).doing("read the stack size")?;
+    if bytes < STACK_BYTES {
+        context.set_limit(limit, STACK_BYTES).doing("reserve a stack for each thread")
+    } else {
+        Ok(())
     }
 }
 

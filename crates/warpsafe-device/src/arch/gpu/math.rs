@@ -1,0 +1,127 @@
+//! The C math library, which `std`'s float methods call and a GPU lacks.
+
+use crate::fast;
+use core::f32::consts::{LOG2_E, LOG10_2};
+use warpsafe_abi::{marker, symbol};
+
+macro_rules! functions {
+    ($($name:ident($($argument:ident: $Type:ty),*) -> $float:ty = $body:expr;)*) => {$(
+        #[unsafe(export_name = symbol!(replaces stringify!($name)))]
+        extern "C" fn $name($($argument: $Type),*) -> $float {
+            $body
+        }
+    )*};
+}
+
+macro_rules! from_libm {
+    ($($float:ident $arguments:tt: $($name:ident)*;)*) => {$($(from_libm!($float $name $arguments);)*)*};
+    ($float:ident $name:ident($($argument:ident),*)) => {
+        functions!($name($($argument: $float),*) -> $float = libm::$name($($argument),*););
+    };
+}
+from_libm! {
+    f64 (x): sin cos tan asin acos atan sinh cosh asinh atanh exp exp2 expm1 log log2 log10 log1p cbrt;
+    f32 (x): asinf acosf atanf sinhf coshf asinhf atanhf expm1f log1pf cbrtf;
+    f64 (x, y): atan2 pow hypot fmod fdim;
+    f32 (x, y): atan2f hypotf fmodf fdimf;
+}
+
+functions! {
+    // `libm` ignores the sign of a large argument.
+    acosh(x: f64) -> f64 = if x < 1.0 { f64::NAN } else { libm::acosh(x) };
+    acoshf(x: f32) -> f32 = if x < 1.0 { f32::NAN } else { libm::acoshf(x) };
+    tanh(x: f64) -> f64 = if x.abs() < 0.6 { small_tanh(x) } else { libm::tanh(x) };
+}
+
+/// `libm` is off by 2 ulp here. Lambert's continued fraction gives `x` less a small part of itself.
+fn small_tanh(x: f64) -> f64 {
+    let square = x * x;
+    let step = |(top, bottom): (f64, f64), odd: f64| (square * bottom, odd.mul_add(bottom, top));
+    let (top, bottom) = [19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0].into_iter().fold((0.0, 1.0), step);
+    (-x).mul_add(top / (top + bottom), x).copysign(x)
+}
+
+/// The functions that `#[kernel(fast_math)]` changes are those that nvcc's `--use_fast_math` does.
+macro_rules! unless_fast {
+    ($($name:ident($($argument:ident),*) = $accurate:expr, $fast:expr;)*) => {
+        functions!($($name($($argument: f32),*) -> f32 = if marker::is_fast_math() { $fast } else { $accurate };)*);
+    };
+}
+unless_fast! {
+    sinf(x) = libm::sinf(x), fast::sin(x);
+    cosf(x) = libm::cosf(x), fast::cos(x);
+    tanf(x) = libm::tanf(x), fast::sin(x) * fast::recip(fast::cos(x));
+    tanhf(x) = libm::tanhf(x), fast::tanh(x);
+    expf(x) = exponential(x.clamp(-104.0, 89.0), LOG2_E, LOG2_E_REST), fast::exp(x);
+    exp2f(x) = exponential(x.clamp(-151.0, 129.0), 1.0, 0.0), fast::exp2(x);
+    logf(x) = libm::logf(x), fast::ln(x);
+    log2f(x) = libm::log2f(x), fast::log2(x);
+    log10f(x) = libm::log10f(x), fast::log2(x) * LOG10_2;
+    powf(x, y) = libm::powf(x, y), fast::powf(x, y);
+}
+
+const LOG2_E_REST: f32 = (core::f64::consts::LOG2_E - LOG2_E as f64) as f32;
+
+/// 2 to the power `x * (scale + rest)`. The hardware is accurate for the fraction, and the whole
+/// part goes in as two factors, so that results near the ends of the range round once.
+#[inline]
+fn exponential(x: f32, scale: f32, rest: f32) -> f32 {
+    /// Adding this leaves the nearest integer in the low bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let rounded = x.mul_add(scale, ROUNDER);
+    let fraction = x.mul_add(rest, x.mul_add(scale, ROUNDER - rounded));
+    let whole = rounded.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32;
+    let power = |exponent: i32| f32::from_bits((exponent.wrapping_add(127) as u32) << 23);
+    fast::exp2(fraction) * power(whole >> 1) * power(whole.wrapping_sub(whole >> 1))
+}
+
+macro_rules! by_width {
+    ($($float:ident: $powi:ident, $sqrt:literal, $fma:literal;)*) => {$(
+        // By squaring, in the order that the host's runtime uses.
+        functions!($powi(base: $float, exponent: i32) -> $float = {
+            let (mut base, mut power, mut bits) = (base, 1.0, exponent.unsigned_abs());
+            while bits != 0 {
+                if bits & 1 != 0 {
+                    power *= base;
+                }
+                (base, bits) = (base * base, bits >> 1);
+            }
+            if exponent < 0 { 1.0 / power } else { power }
+        };);
+
+        // For these, `libm` has either the host's assembly or a slow emulation.
+        const _: () = {
+            #[unsafe(export_name = symbol!(replaces $sqrt))]
+            fn sqrt(x: $float) -> $float {
+                x.sqrt()
+            }
+
+            #[unsafe(export_name = symbol!(replaces $fma))]
+            fn fma(x: $float, y: $float, z: $float) -> $float {
+                x.mul_add(y, z)
+            }
+        };
+    )*};
+}
+by_width! {
+    f64: powi, "libm::math::sqrt::sqrt", "libm::math::fma::fma";
+    f32: powif, "libm::math::sqrt::sqrtf", "libm::math::fma::fmaf";
+}
+
+/// `std` has formulas for these, which lose accuracy near 1 and overflow early.
+macro_rules! inverse_hyperbolic {
+    ($($float:ident: $($method:ident $function:ident),*;)*) => {$($(
+        const _: () = {
+            #[unsafe(export_name = symbol!(replaces concat!(
+                "std::", stringify!($float), "::<impl ", stringify!($float), ">::", stringify!($method)
+            )))]
+            fn stand_in(x: $float) -> $float {
+                $function(x)
+            }
+        };
+    )*)*};
+}
+inverse_hyperbolic! {
+    f32: asinh asinhf, acosh acoshf, atanh atanhf;
+    f64: asinh asinh, acosh acosh, atanh atanh;
+}
