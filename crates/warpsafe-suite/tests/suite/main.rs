@@ -8,6 +8,7 @@ mod atomics;
 mod data;
 mod devices;
 mod divisions;
+mod everyday;
 mod failures;
 mod founding;
 mod functions;
