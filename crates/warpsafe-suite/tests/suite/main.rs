@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod atomics;
+mod cost;
 mod data;
 mod devices;
 mod divisions;
@@ -15,6 +16,7 @@ mod functions;
 mod gallery;
 mod harness;
 mod launches;
+mod listing;
 mod planes;
 mod positions;
 mod ptx;

@@ -1,96 +1,11 @@
 //! What the build emits, in debug and release builds alike. These tests need no GPU.
 
 use crate::harness::*;
+use crate::listing::{functions, opcodes};
 use std::collections::BTreeSet;
 use warpsafe::prelude::*;
 use warpsafe::{Compiled, compiled};
 use warpsafe_examples::founding::*;
-
-/// A kernel's entry or a device function.
-struct Function {
-    name: &'static str,
-    is_entry: bool,
-    lines: Vec<&'static str>,
-}
-
-impl Function {
-    /// Private names end in a number.
-    fn is(&self, name: &str) -> bool {
-        match self.is_entry {
-            true => name == "entry",
-            false => self.name.trim_end_matches(char::is_numeric).ends_with(&format!("_{name}_")),
-        }
-    }
-
-    fn opcodes(&self) -> impl Iterator<Item = &'static str> {
-        self.lines.iter().filter_map(|line| opcode(line))
-    }
-
-    fn generic_accesses(&self) -> Vec<&'static str> {
-        self.opcodes().filter(|opcode| matches!(access(opcode), Some((_, None)))).collect()
-    }
-
-    /// The lines that report a failure: all that can run after the control block is read.
-    fn report(&self) -> BTreeSet<usize> {
-        let mut pending =
-            Vec::from_iter(self.lines.iter().position(|line| line.contains("warpsafe_control")));
-        let mut reached = BTreeSet::new();
-        while let Some(at) = pending.pop() {
-            let Some(line) = self.lines.get(at).filter(|_| reached.insert(at)) else { continue };
-            if opcode(line).is_some_and(|opcode| opcode.starts_with("bra")) {
-                let label = line.split_whitespace().last().unwrap().replace(';', ":");
-                pending.push(self.lines.iter().position(|line| *line == label).unwrap());
-            }
-            if !["bra", "exit", "trap", "ret"].iter().any(|end| line.trim_start().starts_with(end)) {
-                pending.push(at + 1);
-            }
-        }
-        reached
-    }
-
-    /// The kinds of access to global and shared memory, apart from the report's.
-    fn own_accesses(&self) -> BTreeSet<String> {
-        let report = self.report();
-        let lines =
-            self.lines.iter().enumerate().filter(|(at, _)| !report.contains(at)).map(|(_, line)| line);
-        let kind = |line: &&str| match access(opcode(line)?)? {
-            (operation, Some(space @ ("global" | "shared"))) => Some(format!("{operation}.{space}")),
-            _ => None,
-        };
-        lines.filter_map(kind).collect()
-    }
-}
-
-/// The first word of an instruction, such as `ld.shared.b32`.
-fn opcode(line: &str) -> Option<&str> {
-    line.split_whitespace().find(|word| !word.starts_with('@'))
-}
-
-/// The operation and its state space, if `opcode` touches memory.
-fn access(opcode: &str) -> Option<(&str, Option<&str>)> {
-    let mut parts = opcode.split(['.', ':']);
-    let operation = parts.next().filter(|first| ["ld", "ldu", "st", "atom", "red"].contains(first))?;
-    Some((operation, parts.find(|part| ["global", "shared", "local", "param", "const"].contains(part))))
-}
-
-/// The functions that have a body, whose braces are the only ones to start a line.
-fn functions(ptx: &'static str) -> Vec<Function> {
-    let (mut functions, mut header, mut is_inside) = (Vec::new(), "", false);
-    for line in ptx.lines().map(|line| line.split("//").next().unwrap().trim_end()) {
-        match line {
-            "{" => {
-                let name = header.trim_end_matches(['(', ')']).rsplit(' ').next().unwrap();
-                functions.push(Function { name, is_entry: header.contains(".entry"), lines: Vec::new() });
-                is_inside = true;
-            }
-            "}" => is_inside = false,
-            _ if is_inside => functions.last_mut().unwrap().lines.push(line),
-            _ if line.contains(".entry") || line.contains(".func") => header = line,
-            _ => {}
-        }
-    }
-    functions
-}
 
 /// No access in the module is generic. Each function in `expected` exists, and makes exactly the
 /// kinds of access that are listed for it.
@@ -163,12 +78,6 @@ fn a_reference_to_either_space_is_generic() {
     }
     let functions = functions(compiled(both).unwrap().ptx);
     assert!(!functions.iter().find(|function| function.is("last")).unwrap().generic_accesses().is_empty());
-}
-
-fn opcodes(kernel: Result<Compiled>, prefixes: &[&str]) -> Vec<&'static str> {
-    let functions = functions(kernel.unwrap().ptx);
-    let opcodes = functions.iter().flat_map(Function::opcodes);
-    opcodes.filter(|opcode| prefixes.iter().any(|prefix| opcode.starts_with(prefix))).collect()
 }
 
 /// An optimiser likes to join the two branches, with a copy of the barrier in each arm.

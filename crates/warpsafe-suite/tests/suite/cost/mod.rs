@@ -1,0 +1,6 @@
+//! Safety costs no barrier and no shared memory, and saving them costs no safety.
+
+mod barriers;
+mod gallery;
+mod loads;
+mod memory;
