@@ -17,6 +17,7 @@ mod gallery;
 mod harness;
 mod launches;
 mod listing;
+mod mistakes;
 mod planes;
 mod positions;
 mod ptx;
