@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod atomics;
+mod constants;
 mod cost;
 mod data;
 mod devices;
@@ -18,8 +19,10 @@ mod harness;
 mod launches;
 mod listing;
 mod mistakes;
+mod ordering;
 mod planes;
 mod positions;
 mod ptx;
 mod shared;
+mod teams;
 mod warps;
