@@ -2,7 +2,7 @@
 //!
 //! With `WARPSAFE_DEVICE=gpu` a missing GPU fails it. The executable reads no files, so it can be
 //! copied to a machine that has a GPU and no Rust.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod atomics;
 mod constants;
@@ -25,4 +25,5 @@ mod positions;
 mod ptx;
 mod shared;
 mod teams;
+mod unchecked;
 mod warps;
