@@ -24,6 +24,7 @@ mod planes;
 mod positions;
 mod ptx;
 mod shared;
+mod soundness;
 mod teams;
 mod unchecked;
 mod warps;
