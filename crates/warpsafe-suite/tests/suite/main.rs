@@ -2,12 +2,15 @@
 //!
 //! With `WARPSAFE_DEVICE=gpu` a missing GPU fails it. The executable reads no files, so it can be
 //! copied to a machine that has a GPU and no Rust.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod atomics;
+mod constants;
+mod cost;
 mod data;
 mod devices;
 mod divisions;
+mod everyday;
 mod failures;
 mod founding;
 mod functions;
@@ -15,11 +18,17 @@ mod gallery;
 mod halves;
 mod harness;
 mod launches;
+mod listing;
 mod math;
+mod mistakes;
+mod ordering;
 mod ordinary;
 mod planes;
 mod positions;
 mod printing;
 mod ptx;
 mod shared;
+mod soundness;
+mod teams;
+mod unchecked;
 mod warps;
