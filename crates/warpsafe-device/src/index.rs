@@ -1,10 +1,11 @@
 //! Which positions each address space accepts.
 
-use crate::arch::{Level, fail};
+use crate::arch::{Address, Level, fail};
 use crate::shape::Rectangle;
+use crate::view::View;
 use crate::{Line, Plane, Shape};
 use core::cmp::Ordering;
-use core::ops::{Add, Sub};
+use core::ops::{Add, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive, Sub};
 
 /// A position counted across the whole grid. Global memory accepts it; shared memory refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,7 +45,7 @@ impl PartialOrd<usize> for GridIndex {
     }
 }
 
-/// A position in `T`. Other crates cannot name this, which seals the two index traits.
+/// The position of one element of `T`.
 pub trait Position<T: Shape + ?Sized>: Copy {
     fn is_within(self, extent: T::Extent) -> bool;
     fn offset(self, extent: T::Extent) -> usize;
@@ -104,22 +105,22 @@ impl<T: Plane + ?Sized> Position<T> for (usize, usize) {
     }
 }
 
-/// A position in shared memory: `usize`, or `(row, column)` in two dimensions.
+/// A position in shared memory: `usize` or a range, or `(row, column)` in two dimensions.
 #[diagnostic::on_unimplemented(
     message = "shared memory `{T}` cannot be indexed by `{Self}`",
     label = "expected a position within this block",
     note = "each block has its own copy: use `block.thread()`, not `grid.thread()`",
     note = "an array takes a `usize`, and a `Tile` takes `(row, column)`; for a range, use `slice`"
 )]
-pub trait SharedIndex<T: Shape + ?Sized>: Position<T> {}
+pub trait SharedIndex<T: Shape + ?Sized>: Selection<T> {}
 
-/// A position in global memory: `usize` or [`GridIndex`], or `(row, column)` in two dimensions.
+/// A position in global memory: `usize`, [`GridIndex`] or a range, or `(row, column)` in two dimensions.
 #[diagnostic::on_unimplemented(
     message = "global memory `{T}` cannot be indexed by `{Self}`",
     note = "a slice takes a `usize` or a `GridIndex`, and a `Matrix` takes `(row, column)`; for a range, use `slice`",
     note = "positions are 64 bits wide: convert with `as usize` before you multiply"
 )]
-pub trait GlobalIndex<T: Shape + ?Sized>: Position<T> {}
+pub trait GlobalIndex<T: Shape + ?Sized>: Selection<T> {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Line + ?Sized> SharedIndex<T> for usize {}
@@ -131,3 +132,60 @@ impl<T: Line + ?Sized> GlobalIndex<T> for usize {}
 impl<T: Line + ?Sized> GlobalIndex<T> for GridIndex {}
 #[diagnostic::do_not_recommend]
 impl<T: Plane + ?Sized> GlobalIndex<T> for (usize, usize) {}
+
+/// What indexing by `Self` gives. Other crates cannot name this, which seals the two index traits.
+pub trait Selection<T: Shape + ?Sized> {
+    type Output: ?Sized;
+    /// `Self`, if it is one position.
+    type One;
+    fn one(self) -> Self::One;
+    #[track_caller]
+    fn select<A: Address>(self, view: View<A, T>) -> *mut Self::Output;
+}
+
+macro_rules! selections {
+    (positions $($Shape:ident: $Index:ty;)*) => {$(
+        impl<T: $Shape + ?Sized> Selection<T> for $Index {
+            type Output = T::Elem;
+            type One = Self;
+
+            #[inline]
+            fn one(self) -> Self {
+                self
+            }
+
+            #[inline]
+            fn select<A: Address>(self, view: View<A, T>) -> *mut T::Elem {
+                view.index(self)
+            }
+        }
+    )*};
+    (ranges $($Range:ty: |$range:pat_param, $len:pat_param| $bounds:expr;)*) => {$(
+        impl<T: Line + ?Sized> Selection<T> for $Range {
+            type Output = [T::Elem];
+            type One = ();
+
+            fn one(self) {}
+
+            #[inline]
+            fn select<A: Address>(self, view: View<A, T>) -> *mut [T::Elem] {
+                let ($range, $len) = (self, view.len());
+                view.slice($bounds, Level::Thread).elements()
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Line + ?Sized> SharedIndex<T> for $Range {}
+        #[diagnostic::do_not_recommend]
+        impl<T: Line + ?Sized> GlobalIndex<T> for $Range {}
+    )*};
+}
+selections!(positions Line: usize; Line: GridIndex; Plane: (usize, usize););
+selections! { ranges
+    Range<usize>: |range, _| range;
+    RangeFrom<usize>: |range, len| range.start..len;
+    RangeTo<usize>: |range, _| 0..range.end;
+    RangeFull: |_, len| 0..len;
+    RangeInclusive<usize>: |range, _| *range.start()..range.end().saturating_add(1);
+    RangeToInclusive<usize>: |range, _| 0..range.end.saturating_add(1);
+}

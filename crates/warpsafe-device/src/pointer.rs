@@ -1,6 +1,7 @@
 //! The pointer types, and what one thread can do with them alone.
 
 use crate::arch::{GlobalAddress, Level, SharedAddress};
+use crate::index::{Position, Selection};
 use crate::view::View;
 use crate::*;
 use core::marker::PhantomData;
@@ -70,9 +71,9 @@ macro_rules! pointers {
         impl<'a, T: Shape + ?Sized> $Read<'a, T> {
             /// The element at `at`, or `None` outside the bounds.
             #[inline]
-            pub fn get(self, at: impl $Index<T>) -> Option<&'a T::Elem> {
+            pub fn get(self, at: impl $Index<T, One: Position<T>>) -> Option<&'a T::Elem> {
                 // SAFETY: it is in bounds, and readable for `'a`.
-                self.view.get(at).map(|element| unsafe { &*element })
+                self.view.get(at.one()).map(|element| unsafe { &*element })
             }
 
             /// A raw pointer to the first element, for reading.
@@ -86,8 +87,8 @@ macro_rules! pointers {
             /// The element at `at`, or `default` outside the bounds. It is one predicated load, so
             /// several can be in flight at once, which indexing prevents.
             #[inline]
-            pub fn get_or(self, at: impl $Index<T>, default: T::Elem) -> T::Elem {
-                use crate::index::Position;
+            pub fn get_or(self, at: impl $Index<T, One: Position<T>>, default: T::Elem) -> T::Elem {
+                let at = at.one();
                 if !at.is_within(self.view.extent) {
                     return default;
                 }
@@ -243,12 +244,12 @@ macro_rules! pointers {
     };
     (@index [$($generics:tt)*] $Pointer:ty, $Shape:ident, $At:ty) => {
         impl<T: $Shape + ?Sized, $($generics)*> Index<$At> for $Pointer {
-            type Output = T::Elem;
+            type Output = <$At as Selection<T>>::Output;
 
             #[inline]
-            fn index(&self, at: $At) -> &T::Elem {
+            fn index(&self, at: $At) -> &Self::Output {
                 // SAFETY: it is in bounds, and readable.
-                unsafe { &*self.view.index(at) }
+                unsafe { &*at.select(self.view) }
             }
         }
     };

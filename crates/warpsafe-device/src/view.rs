@@ -27,6 +27,7 @@ impl<A: Address, T: Pointee + ?Sized> View<A, T> {
     #[inline]
     #[track_caller]
     pub fn collective<M: Team, O: Team>(self, operation: Operation, a: usize, b: usize) -> Collective {
+        self.address.check_owner();
         let [x, y, z] = self.extent.words();
         let operands = [self.address.bits(), x, y, z, a as u64, b as u64];
         Collective { operands, ..Collective::of::<M>(O::LEVEL, operation) }

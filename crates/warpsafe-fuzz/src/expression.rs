@@ -80,8 +80,17 @@ impl Writer {
             match self.pick(&[level, level, level.min(Level::Warp), level.min(Level::Block), Level::Grid]) {
                 Level::Grid => "seed as usize % 199",
                 Level::Block => "block.index()",
-                Level::Warp => "warp.index()",
-                Level::Thread => "block.grid().thread().0",
+                Level::Warp => self.pick(&[
+                    "warp.index()",
+                    "block.grid().thread().0 / 32",
+                    "usize::from(block.thread() < 32)",
+                ]),
+                Level::Thread => self.pick(&[
+                    "block.grid().thread().0",
+                    "block.thread()",
+                    "(block.thread() + 16) / 32",
+                    "usize::from(block.thread() <= 32)",
+                ]),
             };
         let word = match self.random.u8(..5) {
             0 => format!("{}_u32", self.pick(&[0, 1, 2, 31, 255, 1 << 31, u32::MAX])),

@@ -38,13 +38,15 @@ pub struct Node {
     pub only_reads: bool,
 }
 
-/// Bytes of memory. `offset` counts from `base`, which is `pointer` without its constant steps.
+/// Bytes of memory. `offset` counts from `base`, which is `pointer` without its known steps.
 #[derive(Clone, Copy)]
 pub struct Place {
     pub pointer: Option<usize>,
     pub base: Option<usize>,
     pub offset: u64,
     pub len: Option<u64>,
+    /// If not, the access is to some of those bytes.
+    pub is_exact: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -191,10 +193,22 @@ impl Reader<'_> {
     }
 
     fn place(&self, pointer: Value, len: Option<u64>) -> Place {
-        let (mut base, mut offset) = (pointer, 0_u64);
-        while let Some((from, step)) = base.constant_step() {
-            (base, offset) = (from, offset.wrapping_add(step));
+        let mut place = Place { pointer: self.number(pointer), base: None, offset: 0, len, is_exact: true };
+        let mut base = pointer;
+        while let Some((from, element, count)) = base.step() {
+            let stride = self.module.stride_of(element);
+            if let Some(count) = count.integer() {
+                place.offset = place.offset.wrapping_add(count.wrapping_mul(stride));
+            } else if let Some(bound) = base.checked_bound(count) {
+                // An index into an array reaches only that array, and not the fields beside it.
+                place.len =
+                    place.len.and_then(|len| bound.checked_sub(1)?.checked_mul(stride)?.checked_add(len));
+                place.is_exact = false;
+            } else {
+                break;
+            }
+            base = from;
         }
-        Place { pointer: self.number(pointer), base: self.number(base), offset, len }
+        Place { base: self.number(base), ..place }
     }
 }

@@ -46,7 +46,7 @@ impl Liveness {
                 Effect::Atomic(_) | Effect::Opaque => (origins.reachable_cells(node), Vec::new()),
             };
             reads.extend(read.into_iter().map(|cell| (cell, user)));
-            writes.extend(written.into_iter().filter(|cell| cell.is_exact()).map(|cell| (cell, user)));
+            writes.extend(written.into_iter().filter(|cell| cell.is_exact).map(|cell| (cell, user)));
         }
 
         for (value, uses) in uses {

@@ -16,11 +16,13 @@ pub struct Cell {
     pub variable: usize,
     pub start: u64,
     pub end: u64,
+    /// If not, it stands for some of those bytes.
+    pub is_exact: bool,
 }
 
 impl Cell {
     pub fn whole(variable: usize) -> Self {
-        Self { variable, start: 0, end: u64::MAX }
+        Self { variable, start: 0, end: u64::MAX, is_exact: false }
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -29,10 +31,6 @@ impl Cell {
 
     pub fn covers(self, other: Self) -> bool {
         self.variable == other.variable && self.start <= other.start && other.end <= self.end
-    }
-
-    pub fn is_exact(self) -> bool {
-        self.end != u64::MAX
     }
 }
 
@@ -76,7 +74,7 @@ impl<T: Join> Memory<T> {
     /// Returns whether that added anything.
     pub fn copy(&mut self, to: &[Cell], from: &[Cell]) -> bool {
         let (&[target], &[source]) = (to, from) else { return self.write(to, &self.read(from)) };
-        if !target.is_exact() || !source.is_exact() {
+        if !target.is_exact || !source.is_exact {
             return self.write(to, &self.read(from));
         }
         let shift = |offset: u64| offset.clamp(source.start, source.end) - source.start + target.start;

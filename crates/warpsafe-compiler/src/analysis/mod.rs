@@ -2,6 +2,7 @@
 
 mod body;
 mod flow;
+mod lanes;
 mod liveness;
 mod memory;
 mod origins;

@@ -73,7 +73,7 @@ impl Origins {
         let end = place.len.and_then(|len| place.offset.checked_add(len));
         match (place.base, end) {
             (Some(variable), Some(end)) if self.values[variable].contains(&Origin::Local(variable)) => {
-                vec![Cell { variable, start: place.offset, end }]
+                vec![Cell { variable, start: place.offset, end, is_exact: place.is_exact }]
             }
             _ => variables(self.of(place.pointer)),
         }

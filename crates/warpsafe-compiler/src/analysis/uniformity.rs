@@ -4,6 +4,7 @@
 //! A value varies if an operand does, or if the path that chose it does. Paths part at a branch on
 //! a varying value, and meet again at its post-dominator.
 
+use super::lanes::Lanes;
 use super::memory::{Join, Memory};
 use super::{Effect, Facts, Node, Origin, Place};
 use crate::llvm::Kind;
@@ -117,6 +118,7 @@ impl<'a> Uniformity<'a> {
     }
 
     fn computed(&self, node: &Node, operands: Cause) -> Cause {
+        let lanes = Lanes { body: &self.facts.body, values: &self.values };
         let at_most =
             |level: Level, cause: Cause| if cause.level > level { Cause::own(level) } else { cause };
         match (node.kind, node.marker) {
@@ -135,6 +137,9 @@ impl<'a> Uniformity<'a> {
             }
             // Inline PTX can read the thread's number.
             (Kind::Call, None) if node.value.callee().assembly().is_some() => Cause::own(Level::Thread),
+            _ if operands.level == Level::Thread && lanes.are_dropped_by(node) => {
+                Cause { level: Level::Warp, ..operands }
+            }
             (Kind::Phi, _) => operands.or(self.control[node.block]),
             _ => operands,
         }

@@ -7,6 +7,7 @@
 mod attribute;
 mod builder;
 mod debug;
+mod instruction;
 mod machine;
 mod module;
 mod value;
@@ -17,7 +18,7 @@ pub use debug::Frame;
 pub use llvm_sys::LLVMLinkage as Linkage;
 pub use machine::Machine;
 pub use module::{Context, Module};
-pub use value::{Block, Kind, Space, Type, Value};
+pub use value::{Bitwise, Block, Kind, Space, Type, Value};
 
 use std::ffi::{CStr, CString, c_char};
 

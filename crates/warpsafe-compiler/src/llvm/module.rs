@@ -4,7 +4,7 @@ use super::{Linkage, Machine, Space, Type, Value, c_string, list, take_buffer, t
 use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInContext2};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMStoreSizeOfType};
+use llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout, LLVMStoreSizeOfType};
 use llvm_sys::transforms::pass_builder::*;
 use std::ffi::CStr;
 use std::marker::PhantomData;
@@ -147,6 +147,11 @@ impl Module<'_> {
 
     pub fn size_of(&self, ty: Type) -> u64 {
         unsafe { LLVMStoreSizeOfType(LLVMGetModuleDataLayout(self.0), ty.0) }
+    }
+
+    /// The distance between the elements of an array of `ty`.
+    pub fn stride_of(&self, ty: Type) -> u64 {
+        unsafe { LLVMABISizeOfType(LLVMGetModuleDataLayout(self.0), ty.0) }
     }
 
     pub fn remove_assembly(&self) {

@@ -3,7 +3,7 @@
 use super::{Linkage, borrowed, list};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::{LLVMAtomicOrdering, LLVMOpcode, LLVMTypeKind, LLVMVisibility};
+use llvm_sys::{LLVMOpcode, LLVMTypeKind, LLVMVisibility};
 use std::ptr::null_mut;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,10 +41,14 @@ pub enum Kind {
     Select,
     Offset,
     Compare,
+    Add,
     Subtract,
+    Bitwise(Bitwise),
     Multiply,
-    /// An unsigned quotient or remainder.
+    /// An unsigned quotient.
     Divide,
+    /// An unsigned remainder.
+    Remainder,
     /// A remainder of floats or a conversion to or from one, with LLVM's name for it.
     Float(&'static str),
     PointerToInteger,
@@ -54,6 +58,16 @@ pub enum Kind {
     Terminator,
     Other,
     NotAnInstruction,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bitwise {
+    And,
+    OrOrXor,
+    ShiftLeft,
+    ShiftRight,
+    /// Truncation, or extension with zeros.
+    Resize,
 }
 
 macro_rules! tests {
@@ -111,7 +125,14 @@ impl Value {
             LLVMICmp | LLVMFCmp => Kind::Compare,
             LLVMSub => Kind::Subtract,
             LLVMMul => Kind::Multiply,
-            LLVMUDiv | LLVMURem => Kind::Divide,
+            LLVMUDiv => Kind::Divide,
+            LLVMURem => Kind::Remainder,
+            LLVMAdd => Kind::Add,
+            LLVMAnd => Kind::Bitwise(Bitwise::And),
+            LLVMOr | LLVMXor => Kind::Bitwise(Bitwise::OrOrXor),
+            LLVMShl => Kind::Bitwise(Bitwise::ShiftLeft),
+            LLVMLShr => Kind::Bitwise(Bitwise::ShiftRight),
+            LLVMZExt | LLVMTrunc => Kind::Bitwise(Bitwise::Resize),
             LLVMFRem => Kind::Float("frem"),
             LLVMUIToFP => Kind::Float("uitofp"),
             LLVMSIToFP => Kind::Float("sitofp"),
@@ -270,77 +291,6 @@ impl Value {
     pub fn use_c_convention(self) {
         let set = if self.is_function() { LLVMSetFunctionCallConv } else { LLVMSetInstructionCallConv };
         unsafe { set(self.0, llvm_sys::LLVMCallConv::LLVMCCallConv as u32) }
-    }
-}
-
-/// Instructions.
-impl Value {
-    pub fn block(self) -> Block {
-        Block(unsafe { LLVMGetInstructionParent(self.0) })
-    }
-
-    pub fn function(self) -> Value {
-        Self(unsafe { LLVMGetBasicBlockParent(self.block().0) })
-    }
-
-    pub fn callee(self) -> Value {
-        Self(unsafe { LLVMGetCalledValue(self.0) })
-    }
-
-    pub fn arguments(self) -> Vec<Value> {
-        (0..unsafe { LLVMGetNumArgOperands(self.0) } as usize).map(|index| self.operand(index)).collect()
-    }
-
-    /// The block that a phi's operand comes from.
-    pub fn incoming_block(self, index: usize) -> Block {
-        Block(unsafe { LLVMGetIncomingBlock(self.0, index as u32) })
-    }
-
-    pub fn add_incoming(self, mut value: Value, mut block: Block) {
-        unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut block.0, 1) }
-    }
-
-    /// The pointer that this is a constant number of bytes from. InstCombine writes all such in bytes.
-    pub fn constant_step(self) -> Option<(Value, u64)> {
-        let element =
-            (self.kind() == Kind::Offset).then(|| Type(unsafe { LLVMGetGEPSourceElementType(self.0) }))?;
-        let [from, step] = self.operands()[..] else { return None };
-        let is_in_bytes = element.integer_bits() == Some(8) && step.ty().integer_bits() == Some(64);
-        Some((from, step.integer().filter(|_| is_in_bytes)?))
-    }
-
-    /// Of a comparison of integers.
-    pub fn is_signed(self) -> bool {
-        use llvm_sys::LLVMIntPredicate::*;
-        matches!(unsafe { LLVMGetICmpPredicate(self.0) }, LLVMIntSGT | LLVMIntSGE | LLVMIntSLT | LLVMIntSLE)
-    }
-
-    /// Of a load or a store.
-    pub fn is_atomic(self) -> bool {
-        unsafe { LLVMGetOrdering(self.0) != LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic }
-    }
-
-    pub fn is_volatile(self) -> bool {
-        unsafe { LLVMGetVolatile(self.0) != 0 }
-    }
-
-    /// Sets the fast-math flags, if this is an instruction that has them.
-    pub fn allow(self, flags: llvm_sys::LLVMFastMathFlags) {
-        if unsafe { LLVMCanValueUseFastMathFlags(self.0) } != 0 {
-            unsafe { LLVMSetFastMathFlags(self.0, flags) }
-        }
-    }
-
-    pub fn clear_volatile(self) {
-        unsafe { LLVMSetVolatile(self.0, 0) }
-    }
-
-    /// Narrows an atomic or a fence to the scope that NVPTX calls `name`.
-    pub fn set_scope(self, name: &str) {
-        unsafe {
-            let scope = LLVMGetSyncScopeID(self.ty().context(), name.as_ptr().cast(), name.len());
-            LLVMSetAtomicSyncScopeID(self.0, scope);
-        }
     }
 }
 

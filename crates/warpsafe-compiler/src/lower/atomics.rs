@@ -1,25 +1,49 @@
 //! Needs inlined code. Guarantees that atomics and fences cover the device, or only the block where
 //! the source says so, and not the whole system.
 
-use crate::llvm::{Kind, Module, Value};
+use crate::llvm::{Builder, Kind, Module, Space, Value};
+use crate::prepare::{marker_behind, own_assembly};
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::symbol;
 
 pub fn narrow_scopes(module: &Module) {
-    let block_scope = module.function(Marker::BlockScope.symbol());
-    let scope = |pointer: Value| match pointer.kind() == Kind::Call && Some(pointer.callee()) == block_scope {
-        true => "block",
-        false => "device",
-    };
     // A report is for the host to read.
     let functions = module.functions().into_iter().filter(|function| function.name() != symbol!(report));
+    let additions = [Marker::AddF32, Marker::AddF64].map(|marker| module.function(marker.symbol()));
     for value in functions.flat_map(Value::instructions) {
-        match value.kind() {
-            Kind::Fence => value.set_scope("device"),
-            Kind::Atomic => value.set_scope(scope(value.operand(0))),
-            Kind::Load if value.is_atomic() => value.set_scope(scope(value.operand(0))),
-            Kind::Store if value.is_atomic() => value.set_scope(scope(value.operand(1))),
-            _ => {}
+        let (pointer, update) = match value.kind() {
+            Kind::Fence => {
+                value.set_scope("device");
+                continue;
+            }
+            Kind::Atomic => (value.operand(0), value.atomic_update()),
+            Kind::Load if value.is_atomic() => (value.operand(0), None),
+            Kind::Store if value.is_atomic() => (value.operand(1), None),
+            Kind::Call if additions.contains(&Some(value.callee())) => (value.operand(0), Some("add.f")),
+            _ => continue,
+        };
+        let scoped = marker_behind(pointer, Marker::BlockScope);
+        let is_global =
+            scoped.is_some_and(|call| marker_behind(call.operand(0), Marker::GlobalPointer).is_some());
+        match update {
+            Some(operation) if is_global => update_within_block(module, value, operation),
+            _ if value.kind() == Kind::Call => {}
+            _ => value.set_scope(if scoped.is_some() { "block" } else { "device" }),
         }
     }
+}
+
+/// NVPTX ignores the scope of every update but a compare-and-swap.
+fn update_within_block(module: &Module, update: Value, operation: &str) {
+    let (builder, ty) = (Builder::before(update), update.ty());
+    let (bits, class) = match (ty.integer_bits(), ty.float_bits()) {
+        (Some(32), _) => (32, 'r'),
+        (Some(_), _) => (64, 'l'),
+        (_, Some(32)) => (32, 'f'),
+        _ => (64, 'd'),
+    };
+    let inputs = [builder.cast_space(update.operand(0), module.pointer(Space::Global)), update.operand(1)];
+    let template = format!("atom.relaxed.cta.global.{operation}{bits} $0, [$1], $2;");
+    update.replace_uses(own_assembly(&builder, ty, &template, &format!("={class},l,{class}"), &inputs, true));
+    update.erase();
 }

@@ -20,7 +20,7 @@ pub fn run(module: &Module) {
         Kind::Call => INTRINSICS.contains(&&*value.callee().name()),
         // LLVM does better with a constant factor.
         Kind::Multiply => !value.operand(1).is_constant(),
-        kind => matches!(kind, Kind::Compare | Kind::Divide),
+        kind => matches!(kind, Kind::Compare | Kind::Divide | Kind::Remainder),
     };
     for operation in
         module.instructions().into_iter().filter(|v| is_candidate(v) && v.operand(0).ty() == wide)

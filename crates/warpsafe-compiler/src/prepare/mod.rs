@@ -12,6 +12,7 @@ mod spaces;
 pub use entry::{Request, identifier};
 pub use inline_ptx::{OWN_ASSEMBLY, own_assembly};
 pub use printing::PLAIN_FORMATS;
+pub use spaces::marker_behind;
 
 use crate::Architecture;
 use crate::link::SUPPORT;
@@ -26,6 +27,9 @@ const INLINE: &str = "cgscc(inline<only-mandatory>,function(sroa,early-cse,simpl
 const TIDY: &str = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,\
     sroa,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
 
+/// A loop over an array of `dyn` calls known functions once it is unrolled.
+const UNROLL: &str = "function(jump-threading,loop(loop-rotate,indvars,loop-unroll-full),sroa,gvn)";
+
 /// The markers that stand for shared memory or a block's barrier. Each call is a site.
 pub const SITED: [Marker; 3] = [Marker::Allocate, Marker::Dynamic, Marker::Open];
 
@@ -39,12 +43,22 @@ pub fn run(module: &Module, machine: &Machine, architecture: Architecture) -> Re
     let request = entry::create(module);
     markers::specialise(module, &request, architecture);
     // A box is placed, and a barrier judged, for each chain of calls that leads to it.
-    inline_while(module, || {
-        let holders = SITED.iter().flat_map(|marker| module.calls_to(marker.symbol())).map(Value::function);
-        holders.filter(|holder| holder.name() != request.entry).for_each(always_inline);
-    });
-    if locals::separate_counters(module) {
-        module.run(TIDY, None);
+    let inline_sites = || {
+        inline_while(module, || {
+            let holders =
+                SITED.iter().flat_map(|marker| module.calls_to(marker.symbol())).map(Value::function);
+            holders.filter(|holder| holder.name() != request.entry).for_each(always_inline);
+        });
+        if locals::separate_counters(module) {
+            module.run(TIDY, None);
+        }
+    };
+    inline_sites();
+    let is_behind_pointer =
+        |call: &Value| call.function().name() != request.entry && call.function().calls().is_empty();
+    if module.calls_to(Marker::Agree.symbol()).iter().any(is_behind_pointer) {
+        module.run(UNROLL, None);
+        inline_sites();
     }
     let sites = SITED.iter().flat_map(|marker| module.calls_to(marker.symbol()));
     sites.zip(0..).for_each(|(call, number)| call.set_operand(0, module.integer(32).constant(number)));

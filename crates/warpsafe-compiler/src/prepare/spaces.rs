@@ -13,8 +13,7 @@ const MAX_ACCESSES: u64 = 16;
 pub fn pin(module: &Module) {
     let spaces = [(Marker::GlobalPointer, Space::Global), (Marker::SharedPointer, Space::Shared)];
     let copies = module.calls_to("llvm.memcpy.p0.p0.i64");
-    let has_space =
-        |pointer| spaces.iter().any(|(marker, _)| comes_from(pointer, module.function(marker.symbol())));
+    let has_space = |pointer| spaces.iter().any(|(marker, _)| marker_behind(pointer, *marker).is_some());
     copies
         .into_iter()
         .filter(|copy| has_space(copy.operand(0)) || has_space(copy.operand(1)))
@@ -39,10 +38,11 @@ pub fn pin(module: &Module) {
     }
 }
 
-fn comes_from(pointer: Value, marker: Option<Value>) -> bool {
+/// The call to `marker` that `pointer` is an offset from.
+pub fn marker_behind(pointer: Value, marker: Marker) -> Option<Value> {
     match pointer.kind() {
-        Kind::Offset => comes_from(pointer.operand(0), marker),
-        kind => kind == Kind::Call && Some(pointer.callee()) == marker,
+        Kind::Offset => marker_behind(pointer.operand(0), marker),
+        kind => (kind == Kind::Call && pointer.callee().name() == marker.symbol()).then_some(pointer),
     }
 }
 

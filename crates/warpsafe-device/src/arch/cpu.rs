@@ -40,6 +40,8 @@ pub struct Running {
     pub block: u32,
     pub blocks: u32,
     pub block_threads: u32,
+    /// Different for every block that the process runs, and never 0.
+    pub serial: u64,
 }
 
 std::thread_local! {
@@ -74,32 +76,44 @@ fn executor<'a>() -> &'a dyn Executor {
 }
 
 #[derive(Clone, Copy)]
-pub struct HostAddress<const SHARED: bool>(*mut u8);
+pub struct HostAddress<const SHARED: bool> {
+    pointer: *mut u8,
+    /// For shared memory, the [`Running::serial`] of the block that allocated it.
+    owner: u64,
+}
 pub type GlobalAddress = HostAddress<false>;
 pub type SharedAddress = HostAddress<true>;
 
 impl<const SHARED: bool> Address for HostAddress<SHARED> {
     const SHARED: bool = SHARED;
 
+    /// A `thread_local!` can carry a box or a leaked view to a later block.
+    #[inline]
+    fn check_owner(self) {
+        if SHARED && self.owner != current().serial {
+            stop(Level::Thread, "this shared memory belongs to another block", []);
+        }
+    }
+
     #[inline]
     fn bits(self) -> u64 {
-        self.0.addr() as u64
+        self.pointer.addr() as u64
     }
 
     #[inline]
     fn offset(self, bytes: usize) -> Self {
-        Self(self.0.wrapping_add(bytes))
+        Self { pointer: self.pointer.wrapping_add(bytes), ..self }
     }
 
     #[inline]
     fn pointer(self) -> *mut u8 {
-        self.0
+        self.pointer
     }
 }
 
 #[inline]
 pub fn global_address(bits: u64) -> GlobalAddress {
-    HostAddress(ptr::with_exposed_provenance_mut(bits as usize))
+    HostAddress { pointer: ptr::with_exposed_provenance_mut(bits as usize), owner: 0 }
 }
 
 #[inline]
@@ -163,7 +177,7 @@ pub unsafe fn barrier(team: Level) {
 pub fn allocate(collective: &Collective, bytes: usize, align: usize) -> (SharedAddress, Lease) {
     let layout = Layout::from_size_align(bytes, align).expect("the layout of a type");
     let (pointer, lease) = executor().allocate(collective, layout);
-    (HostAddress(pointer), lease)
+    (HostAddress { pointer, owner: current().serial }, lease)
 }
 
 pub fn dynamic(collective: &Collective, _offset: u32, bytes: usize, align: usize) -> (SharedAddress, Lease) {

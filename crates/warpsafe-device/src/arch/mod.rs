@@ -47,6 +47,9 @@ impl Collective {
 /// An address in one of the GPU's memory spaces.
 pub trait Address: Copy {
     const SHARED: bool;
+    /// Fails unless the caller's block may use it. On a GPU the build has made sure.
+    #[track_caller]
+    fn check_owner(self) {}
     fn bits(self) -> u64;
     fn offset(self, bytes: usize) -> Self;
     fn pointer(self) -> *mut u8;

@@ -208,3 +208,24 @@ fn a_counter_based_generator() {
         )
     });
 }
+
+#[test]
+fn ranges_index_global_and_shared_memory() {
+    #[kernel]
+    fn sums(block: Block<32>, x: Global<[u32]>, out: Output<[u32]>) {
+        let tile = block.shared::<[u32; 8]>(|i| x[i]);
+        let tile = block.sync(&tile);
+        out.fill(|GridIndex(i)| {
+            [&x[..i], &x[i..], &tile[1..=i], &tile[..], &x[2..4]]
+                .map(|part| part.len() as u32)
+                .iter()
+                .sum::<u32>()
+                + tile[i..][0]
+        });
+    }
+    on_each_device(|device| {
+        let mut out = device.zeros(8)?;
+        device.launch(sums, Launch::Blocks(1), (&device.upload(&[5; 10])?, &mut out))?;
+        assert_holds(device, &out, 25..33)
+    });
+}

@@ -91,19 +91,20 @@ fn a_box_cannot_be_opened_on_the_host() {
 }
 
 #[test]
-fn a_box_keeps_its_memory_for_a_later_launch() {
+fn a_later_launch_cannot_open_a_box() {
     keep_box();
     let kernel = |block: Block<64>, out: Output<[u32]>| {
         out.set(Thread, BOX.with_borrow(|row| block.sync(row.as_ref().unwrap())[block.thread()]));
     };
-    assert_eq!(run(kernel, 1), Ok((0..64).collect()));
+    assert_fails(run(kernel, 1), &["belongs to another block"]);
 }
 
 #[test]
 fn a_box_that_only_one_thread_has_cannot_be_opened() {
-    keep_box();
     let kernel = |block: Block<64>, _: Output<[u32]>| {
+        BOX.set(Some(block.shared::<Row>(|_| 1)));
         let fresh = block.shared::<Row>(|_| 0);
+        block.sync(&fresh);
         block.sync(&mut BOX.take().unwrap_or(fresh));
     };
     assert_fails(run(kernel, 1), &["the block diverged", "different memory"]);
@@ -164,8 +165,10 @@ fn a_blocks_write_view_cannot_be_divided_on_the_host() {
 /// Two copies of the block's view would give one thread two `&mut` to its element.
 #[test]
 fn one_thread_cannot_divide_two_copies_of_a_write_view() {
-    keep_write_views();
-    let kernel = |_: Block<64>, _: Output<[u32]>| {
+    let kernel = |block: Block<64>, _: Output<[u32]>| {
+        let view = block.sync(leaked(block));
+        WRITE.with_borrow_mut(|views| views.push(view));
+        block.uniform(0);
         let elements = Vec::from_iter(WRITE.take().into_iter().take(2).map(|view| view.mine().1));
         assert!(elements.len() < 2, "one element has two owners");
     };

@@ -302,3 +302,43 @@ fn two_closures_that_share_a_box_through_a_ref_cell() {
     }
     check_with(kernel, &[0, 3], |x, t, n| at(x, t + n + 1));
 }
+
+#[test]
+fn a_window_with_a_uniform_length_and_a_threads_own_items() {
+    #[derive(Default)]
+    struct Window {
+        items: [u32; 8],
+        len: usize,
+    }
+    impl Window {
+        fn push(&mut self, item: u32) {
+            self.items[self.len] = item;
+            self.len += 1;
+        }
+
+        fn pop(&mut self) -> Option<u32> {
+            self.len = self.len.checked_sub(1)?;
+            Some(self.items[self.len])
+        }
+    }
+    #[kernel]
+    fn kernel(block: Block<64>, input: Global<[u32]>, n: u32, out: Output<[u32]>) {
+        let (mut window, mut total) = (Window::default(), 0);
+        (1..=n).for_each(|k| window.push(k * own(block, input)));
+        while let Some(item) = window.pop() {
+            total += block_max(block, item);
+        }
+        out.set(Thread, total);
+    }
+    check_with(kernel, &[0, 4], |x, _, n| n * (n + 1) / 2 * max(x));
+}
+
+#[test]
+fn an_array_of_trait_objects() {
+    #[kernel]
+    fn kernel(block: Block<64>, input: Global<[u32]>, out: Output<[u32]>) {
+        let stages: [&dyn Stage; 2] = [&Shift(1), &AddPeak];
+        out.set(Thread, stages.iter().fold(own(block, input), |value, stage| stage.apply(block, value)));
+    }
+    check(kernel, |x, t| at(x, t + 1) + max(x));
+}

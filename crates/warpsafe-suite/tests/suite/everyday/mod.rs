@@ -7,6 +7,7 @@ mod boxes;
 mod branches;
 mod iterators;
 mod loops;
+mod positions;
 mod warps;
 
 use crate::harness::*;

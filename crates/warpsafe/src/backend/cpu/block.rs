@@ -11,11 +11,14 @@ use std::mem::{self, MaybeUninit};
 use std::panic::Location;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use warpsafe_abi::{Level, MAX_SHARED_BYTES, WARP_THREADS};
 use warpsafe_device::executor::{self, Collective, Executor, Lease, Running};
 
 /// How many atomic operations a thread makes before it lets the others run.
 const TURN: u32 = 256;
+
+static BLOCKS_RUN: AtomicU64 = AtomicU64::new(0);
 
 /// Why a fiber stops running.
 pub enum Wait {
@@ -41,6 +44,7 @@ pub struct Block<'a> {
     pub grid: &'a Grid<'a>,
     pub worker: &'a Worker,
     index: u32,
+    serial: u64,
     started: Cell<u32>,
     thread: Cell<u32>,
     yielder: Cell<*const Yielder<(), Wait>>,
@@ -59,6 +63,7 @@ impl<'a> Block<'a> {
             grid,
             worker,
             index,
+            serial: BLOCKS_RUN.fetch_add(1, Relaxed) + 1,
             started: Cell::new(0),
             thread: Cell::new(0),
             yielder: Cell::new(ptr::null()),
@@ -108,6 +113,7 @@ impl<'a> Block<'a> {
                 block: self.index,
                 blocks,
                 block_threads,
+                serial: self.serial,
             }));
         }
     }
