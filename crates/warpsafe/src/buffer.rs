@@ -27,6 +27,12 @@ impl<T: Shape + ?Sized> Buffer<T> {
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
+
+    pub(crate) fn expect_len(&self, found: usize) -> Result<(), Error> {
+        let error =
+            || Error::Length { purpose: "overwriting this buffer".into(), needed: self.len() as u128, found };
+        if found == self.len() { Ok(()) } else { Err(error()) }
+    }
 }
 
 impl<T: DeviceCopy> Buffer<[T]> {

@@ -68,9 +68,8 @@ impl Device {
 
     /// A new buffer of `len` zeroed elements.
     pub fn zeros<T: Bits>(&self, len: usize) -> Result<Buffer<[T]>, Error> {
-        let buffer = Buffer::uninitialised(&self.backend, len)?;
-        // SAFETY: the memory is this device's, and zeros are valid `Bits`.
-        unsafe { self.backend.zero(buffer.memory.address, buffer.memory.bytes()) }?;
+        let mut buffer = Buffer::uninitialised(&self.backend, len)?;
+        self.clear(&mut buffer)?;
         Ok(buffer)
     }
 
@@ -80,12 +79,27 @@ impl Device {
         T: Shape<Elem: DeviceCopy> + ?Sized,
     {
         let address = buffer.memory.address_on(&self.backend)?;
-        if data.len() != buffer.len() {
-            let purpose = "overwriting this buffer".into();
-            return Err(Error::Length { purpose, needed: buffer.len() as u128, found: data.len() });
-        }
+        buffer.expect_len(data.len())?;
         // SAFETY: both sides have this many bytes.
         unsafe { self.backend.write(address, data.as_ptr().cast(), size_of_val(data)) }
+    }
+
+    /// Queues the zeroing of all of `buffer`.
+    pub fn clear<T: Shape<Elem: Bits> + ?Sized>(&self, buffer: &mut Buffer<T>) -> Result<(), Error> {
+        // SAFETY: the memory is this device's, and zeros are valid `Bits`.
+        unsafe { self.backend.zero(buffer.memory.address_on(&self.backend)?, buffer.memory.bytes()) }
+    }
+
+    /// Queues a copy between two buffers of one length.
+    pub fn copy<T: Shape<Elem: DeviceCopy> + ?Sized>(
+        &self,
+        from: &Buffer<T>,
+        to: &mut Buffer<T>,
+    ) -> Result<(), Error> {
+        let (source, target) = (from.memory.address_on(&self.backend)?, to.memory.address_on(&self.backend)?);
+        to.expect_len(from.len())?;
+        // SAFETY: they are two buffers of this many bytes.
+        unsafe { self.backend.copy(source, target, to.memory.bytes()) }
     }
 
     /// Waits for the work that is queued, then copies `buffer`'s elements, row by row.

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod butterflies;
+pub mod compute;
 pub mod elementwise;
 pub mod founding;
 pub mod reductions;

@@ -8,11 +8,12 @@ use crate::peer::Peer;
 use crate::table::Row;
 use pair::Bench;
 use warpsafe::Device;
+use warpsafe_examples::compute::{SHA_ROUNDS, SHA_START};
 
 pub fn run(only: &str) -> Result<Vec<Row>> {
     let device = Device::gpu(0)?;
     eprintln!("on {device}");
-    let bench = Bench { device, peer: Peer::compile(include_str!("twins.cu"))? };
+    let bench = Bench { device, peer: Peer::compile(&source())? };
     let mut rows = Vec::new();
     for (name, sizes, case) in cases::ALL.iter().filter(|(name, ..)| name.contains(only)) {
         for &size in sizes {
@@ -29,4 +30,18 @@ pub fn run(only: &str) -> Result<Vec<Row>> {
         }
     }
     if rows.is_empty() { Err(format!("no kernel's name has {only:?}").into()) } else { Ok(rows) }
+}
+
+fn source() -> String {
+    let define =
+        |name: &str, words: &[u32]| format!("#define {name} {words:?}\n").replace('[', "{").replace(']', "}");
+    let files = [
+        include_str!("cuda/common.cu"),
+        include_str!("cuda/lines.cu"),
+        include_str!("cuda/tiles.cu"),
+        include_str!("cuda/butterflies.cu"),
+        include_str!("cuda/rows.cu"),
+        include_str!("cuda/compute.cu"),
+    ];
+    define("SHA_START", &SHA_START) + &define("SHA_ROUNDS", &SHA_ROUNDS) + &files.concat()
 }

@@ -2,8 +2,9 @@
 
 use crate::peer::Peer;
 use crate::{Result, timing};
-use cudarc::driver::{CudaSlice, LaunchArgs, LaunchConfig, PushKernelArg};
+use cudarc::driver::{CudaSlice, DevicePtr, LaunchArgs, LaunchConfig, PushKernelArg, result};
 use warpsafe::{Bits, Buffer, Device, Matrix, Shape};
+use warpsafe_examples::compute::Filter;
 
 /// Never a result, so that an element that one side did not write shows.
 const POISON: u8 = 0xab;
@@ -35,6 +36,11 @@ impl<T: Bits> Pair<[T]> {
 pub enum Argument<'a> {
     Buffer(&'a CudaSlice<u8>),
     Size(usize),
+    Word(u32),
+    Float(f32),
+    Filter(&'a Filter),
+    /// Not an argument: before each launch, this buffer gets a copy of another, or zeros.
+    Refill(&'a CudaSlice<u8>, Option<&'a CudaSlice<u8>>),
 }
 
 /// A launch of a twin.
@@ -54,6 +60,13 @@ pub struct Work {
 fn bytes_of<T: Bits>(data: &[T]) -> &[u8] {
     // SAFETY: `Bits` has no padding.
     unsafe { std::slice::from_raw_parts(data.as_ptr().cast(), size_of_val(data)) }
+}
+
+fn agree([ours, theirs]: [Vec<u32>; 2], same: impl Fn(u32, u32) -> bool) -> Result<()> {
+    match (0..ours.len()).find(|&i| !same(ours[i], theirs[i])) {
+        Some(i) => Err(format!("word {i} is {:#x}, but the twin's is {:#x}", ours[i], theirs[i]).into()),
+        None => Ok(()),
+    }
 }
 
 impl Bench {
@@ -80,15 +93,33 @@ impl Bench {
         self.pair(&vec![poison; len])
     }
 
-    /// Both sides do the same arithmetic in the same order, so their results must be equal bit for bit.
-    pub fn compare<T: Shape<Elem: Bits> + ?Sized>(&self, pair: &Pair<T>) -> Result<()> {
+    /// Each side's result, as words.
+    fn results<T: Shape<Elem: Bits> + ?Sized>(&self, pair: &Pair<T>) -> Result<[Vec<u32>; 2]> {
         let (ours, theirs) = (self.device.download(&pair.ours)?, self.peer.stream.clone_dtoh(&pair.theirs)?);
-        match bytes_of(&ours).iter().zip(&theirs).position(|(ours, theirs)| ours != theirs) {
-            Some(byte) => {
-                Err(format!("the results differ at element {}", byte / size_of::<T::Elem>()).into())
-            }
-            None => Ok(()),
-        }
+        Ok([bytes_of(&ours), &theirs]
+            .map(|bytes| bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()))
+    }
+
+    /// Where both sides do the same arithmetic in the same order, the results are equal bit for bit.
+    pub fn compare<T: Shape<Elem: Bits> + ?Sized>(&self, pair: &Pair<T>) -> Result<()> {
+        agree(self.results(pair)?, |ours, theirs| ours == theirs)
+    }
+
+    /// For floats that pass through each side's own math library.
+    pub fn compare_closely<T: Shape<Elem: Bits> + ?Sized>(
+        &self,
+        pair: &Pair<T>,
+        tolerance: f32,
+    ) -> Result<()> {
+        agree(self.results(pair)?, |ours, theirs| {
+            (f32::from_bits(ours) - f32::from_bits(theirs)).abs() <= tolerance
+        })
+    }
+
+    pub fn compare_in_any_order(&self, pair: &Pair<[f32]>) -> Result<()> {
+        let mut results = self.results(pair)?;
+        results.iter_mut().for_each(|words| words.sort_unstable());
+        agree(results, |ours, theirs| ours == theirs)
     }
 
     pub fn race(
@@ -99,18 +130,36 @@ impl Bench {
     ) -> Result<Measured> {
         let function = self.peer.module.load_function(twin.name)?;
         let mut launch: LaunchArgs = self.peer.stream.launch_builder(&function);
+        let (stream, mut refill) = (&self.peer.stream, None);
         for argument in twin.arguments {
             match argument {
-                Argument::Buffer(buffer) => launch.arg(*buffer),
-                Argument::Size(size) => launch.arg(size),
-            };
+                Argument::Buffer(buffer) => _ = launch.arg(*buffer),
+                Argument::Size(size) => _ = launch.arg(size),
+                Argument::Word(word) => _ = launch.arg(word),
+                Argument::Float(float) => _ = launch.arg(float),
+                Argument::Filter(filter) => _ = launch.arg(*filter),
+                Argument::Refill(to, from) => {
+                    refill =
+                        Some((to.device_ptr(stream).0, from.map(|from| from.device_ptr(stream).0), to.len()));
+                }
+            }
         }
         let grid_dim = (twin.grid.0 as u32, twin.grid.1 as u32, 1);
         let shape = LaunchConfig { grid_dim, block_dim: (twin.block, 1, 1), shared_mem_bytes: 0 };
+        // SAFETY: each case passes what its twin declares, and refills a buffer from one of its size.
+        let mut theirs = || unsafe {
+            match refill {
+                Some((to, Some(from), bytes)) => {
+                    result::memcpy_dtod_async(to, from, bytes, stream.cu_stream())?
+                }
+                Some((to, None, bytes)) => result::memset_d8_async(to, 0, bytes, stream.cu_stream())?,
+                None => {}
+            }
+            Ok(launch.launch(shape).map(drop)?)
+        };
         let [ours_us, peer_us] = timing::side_by_side([
             &mut |runs| Ok(self.device.time(|| (0..runs).try_for_each(|_| ours(&self.device)))?),
-            // SAFETY: each case passes what its twin declares.
-            &mut |runs| self.peer.time(runs, || Ok(unsafe { launch.launch(shape) }.map(drop)?)),
+            &mut |runs| self.peer.time(runs, &mut theirs),
         ])?;
         Ok(Measured { ours_us, peer_us, floor_us: self.peer.floor_us(work.bytes, work.flops) })
     }

@@ -40,6 +40,7 @@ pub trait Backend: Send + Sync {
     fn allocate(&self, layout: Layout) -> Result<u64, Error>;
     unsafe fn free(&self, address: u64, layout: Layout);
     unsafe fn zero(&self, address: u64, bytes: usize) -> Result<(), Error>;
+    unsafe fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<(), Error>;
     /// Returns once `from` is no longer needed.
     unsafe fn write(&self, address: u64, from: *const u8, bytes: usize) -> Result<(), Error>;
     /// Returns once `to` is written.

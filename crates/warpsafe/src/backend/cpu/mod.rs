@@ -93,6 +93,11 @@ impl Backend for Cpu {
         Ok(())
     }
 
+    unsafe fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.write(to, pointer(from), bytes) }
+    }
+
     unsafe fn write(&self, address: u64, from: *const u8, bytes: usize) -> Result<(), Error> {
         // SAFETY: passed on to the caller.
         unsafe { pointer(address).copy_from_nonoverlapping(from, bytes) };

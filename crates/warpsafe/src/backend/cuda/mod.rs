@@ -140,6 +140,12 @@ impl Backend for Gpu {
         status.doing("zero a buffer").or_else(|error| self.finish(Err(error)))
     }
 
+    unsafe fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
+        // SAFETY: passed on to the caller.
+        let status = unsafe { result::memcpy_dtod_async(to, from, bytes, self.enter()?) };
+        status.doing("copy a buffer").or_else(|error| self.finish(Err(error)))
+    }
+
     unsafe fn write(&self, address: u64, from: *const u8, bytes: usize) -> Result<(), Error> {
         // SAFETY: passed on to the caller; `finish` waits for the copy.
         let status = unsafe { sys::cuMemcpyHtoDAsync_v2(address, from.cast(), bytes, self.enter()?) };

@@ -1,29 +1,3 @@
-// The gallery's kernels as a CUDA programmer would write them: the same algorithms, without checks.
-
-#define KERNEL(...) extern "C" __global__ void __launch_bounds__(__VA_ARGS__)
-
-constexpr unsigned ALL_LANES = 0xffffffff;
-
-__device__ float warp_sum(float value) {
-#pragma unroll
-    for (int mask = 16; mask > 0; mask /= 2) value += __shfl_xor_sync(ALL_LANES, value, mask);
-    return value;
-}
-
-KERNEL(256) sum(const float* __restrict__ input, size_t len, float* __restrict__ sums) {
-    __shared__ float partial[8];
-    float mine = 0;
-    for (size_t i = blockIdx.x * 256ull + threadIdx.x; i < len; i += gridDim.x * 256ull) mine += input[i];
-    mine = warp_sum(mine);
-    if (threadIdx.x % 32 == 31) partial[threadIdx.x / 32] = mine;
-    __syncthreads();
-    if (threadIdx.x == 0) {
-        float total = partial[0];
-        for (int warp = 1; warp < 8; warp++) total += partial[warp];
-        sums[blockIdx.x] = total;
-    }
-}
-
 // `out` has `cols` rows of `rows`.
 KERNEL(256) transpose(const float* __restrict__ input, size_t rows, size_t cols, float* __restrict__ out) {
     __shared__ float tile[32][33];
@@ -40,10 +14,6 @@ KERNEL(256) transpose(const float* __restrict__ input, size_t rows, size_t cols,
         const unsigned row = top + y + r, col = left + x;
         if (row < cols && col < rows) out[row * rows + col] = tile[x][y + r];
     }
-}
-
-__device__ float4 mul_add(float a, float4 x, float4 y) {
-    return {fmaf(a, x.x, y.x), fmaf(a, x.y, y.y), fmaf(a, x.z, y.z), fmaf(a, x.w, y.w)};
 }
 
 // `a` is m x k and `b` is 4k x n, where k and n count `float4`s.
@@ -97,4 +67,66 @@ KERNEL(256, 2) sgemm(const float4* __restrict__ a, const float4* __restrict__ b,
             if (top + row + i < m && left + col + j < n) c[(top + row + i) * n + left + col + j] = sum[i][j];
         }
     }
+}
+
+// Loads a square with a border of `HALO` around this block's 32 x 32 tile.
+template <int HALO>
+__device__ void load_with_halo(float* tile, IN(float) input, u32 side) {
+    constexpr u32 SIDE = 32 + 2 * HALO;
+#pragma unroll
+    for (u32 first = 0; first < SIDE * SIDE; first += 256) {
+        const u32 i = first + threadIdx.x;
+        const u32 row = blockIdx.y * 32 + i / SIDE - HALO, col = blockIdx.x * 32 + i % SIDE - HALO;
+        if (i < SIDE * SIDE) tile[i] = row < side && col < side ? input[size_t{row} * side + col] : 0.0f;
+    }
+}
+
+template <class Value>
+__device__ void store_tile(OUT(float) out, u32 side, Value value) {
+#pragma unroll
+    for (u32 first = 0; first < 32; first += 8) {
+        const u32 r = first + threadIdx.x / 32, c = threadIdx.x % 32;
+        const u32 row = blockIdx.y * 32 + r, col = blockIdx.x * 32 + c;
+        if (row < side && col < side) out[size_t{row} * side + col] = value(r, c);
+    }
+}
+
+KERNEL(256) jacobi(IN(float) input, size_t side, OUT(float) out) {
+    constexpr u32 STEPS = 4, SIDE = 32 + 2 * STEPS;
+    __shared__ float tiles[2][SIDE * SIDE];
+    load_with_halo<STEPS>(tiles[0], input, side);
+#pragma unroll
+    for (u32 step = 0; step < STEPS; step++) {
+        const float* u = tiles[step % 2];
+        __syncthreads();
+#pragma unroll
+        for (u32 first = 0; first < SIDE * SIDE; first += 256) {
+            const u32 i = first + threadIdx.x;
+            const bool inside = i / SIDE - 1 < SIDE - 2 && i % SIDE - 1 < SIDE - 2;
+            if (i < SIDE * SIDE) {
+                tiles[1 - step % 2][i] = inside ? 0.25f * (u[i - SIDE] + u[i + SIDE] + u[i - 1] + u[i + 1]) : 0.0f;
+            }
+        }
+    }
+    __syncthreads();
+    store_tile(out, side, [&](u32 r, u32 c) { return tiles[STEPS % 2][(r + STEPS) * SIDE + c + STEPS]; });
+}
+
+struct Filter {
+    float weights[5][5];
+};
+
+KERNEL(256) convolve(const __grid_constant__ Filter filter, IN(float) image, size_t side, OUT(float) out) {
+    __shared__ float tile[36 * 36];
+    load_with_halo<2>(tile, image, side);
+    __syncthreads();
+    store_tile(out, side, [&](u32 r, u32 c) {
+        float sum = 0;
+#pragma unroll
+        for (u32 i = 0; i < 5; i++) {
+#pragma unroll
+            for (u32 j = 0; j < 5; j++) sum = fmaf(filter.weights[i][j], tile[(r + i) * 36 + c + j], sum);
+        }
+        return sum;
+    });
 }
