@@ -99,6 +99,10 @@ markers! {
     Blocks: safe fn blocks() -> u32;
     /// The threads in a block: a constant.
     BlockThreads: safe fn block_threads() -> u32;
+    /// Returns `address`, which is the start of a buffer, and so is aligned for any access.
+    Buffer: safe fn buffer(address: u64, is_writable: bool) -> u64;
+    /// Does nothing. The loop around it is unrolled `count` times.
+    Unroll: safe fn unroll(count: u32);
     /// A pointer whose accesses are `.shared`.
     SharedPointer: safe fn shared_pointer(address: u32) -> *mut u8;
     /// A pointer whose accesses are `.global`.

@@ -55,6 +55,15 @@ pub use team::{Grid, Team, Thread, Within};
 pub use vector::{Scalar, Vec2, Vec3, Vec4};
 pub use warp::Warp;
 
+/// Unrolls the loop that this call is in `N` times, as CUDA's `#pragma unroll N`. 1 keeps it rolled.
+///
+/// Loops that are short or that index a local array are unrolled without being asked.
+#[inline]
+pub fn unroll<const N: u32>() {
+    const { assert!(N > 0, "a loop is unrolled at least once") };
+    arch::unroll(N);
+}
+
 /// What the CPU executor implements.
 #[cfg(not(warpsafe_gpu))]
 #[doc(hidden)]

@@ -74,7 +74,7 @@ pub unsafe trait Parameter {
     unsafe fn bind(raw: &Self::Raw) -> Self::During<'_>;
 }
 
-/// A buffer, as a launch sends it.
+/// A buffer, as a launch sends it. The address is a multiple of 16.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -84,8 +84,8 @@ pub struct RawBuffer<Extent> {
 }
 
 #[inline]
-fn view<T: Pointee + ?Sized>(raw: &RawBuffer<T::Extent>) -> View<arch::GlobalAddress, T> {
-    View { address: arch::global_address(raw.address), extent: raw.extent }
+fn view<T: Pointee + ?Sized>(raw: &RawBuffer<T::Extent>, is_writable: bool) -> View<arch::GlobalAddress, T> {
+    View { address: arch::buffer(raw.address, is_writable), extent: raw.extent }
 }
 
 macro_rules! parameters {
@@ -113,9 +113,9 @@ parameters! {
     [T: DeviceCopy] DynShared<T> as DynShared<T>, of T, from Room,
         |raw| DynShared { room: *raw, element: PhantomData };
     [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Global<'_, T> as Global<'a, T>,
-        of T::Elem, from RawBuffer<T::Extent>, |raw| Global::new(view(raw));
+        of T::Elem, from RawBuffer<T::Extent>, |raw| Global::new(view(raw, false));
     [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Output<'_, T> as Output<'a, T>,
-        of T::Elem, from RawBuffer<T::Extent>, |raw| Output::new(view(raw));
+        of T::Elem, from RawBuffer<T::Extent>, |raw| Output::new(view(raw, true));
     [T: DeviceCopy] HandOff<'_, T> as HandOff<'a, T>, of T, from (RawBuffer<usize>, u64),
-        |raw| HandOff { values: Output::new(view(&raw.0)), arrivals: arch::global_address(raw.1) };
+        |raw| HandOff { values: Output::new(view(&raw.0, true)), arrivals: arch::buffer(raw.1, true) };
 }

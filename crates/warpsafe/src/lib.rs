@@ -59,7 +59,7 @@ pub use warpsafe_device::{
     Global, GlobalIndex, GlobalMut, Grid, GridIndex, HandOff, Integer, Kernel, Line, Matrix, Output,
     Parameter, Plane, Pointee, RawGlobal, RawShared, Scalar, Shape, Shared, SharedBox, SharedIndex,
     SharedMut, Team, Thread, Tile, UninitShared, Vec2, Vec3, Vec4, Warp, WholeBlock, Within, Word, fast,
-    fence,
+    fence, unroll,
 };
 pub use warpsafe_macros::{Bits, DeviceCopy, kernel, ptx};
 

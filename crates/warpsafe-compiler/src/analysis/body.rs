@@ -5,7 +5,7 @@ use crate::llvm::{self, Kind, Module, Position, Value};
 use crate::prepare::{OWN_ASSEMBLY, PLAIN_FORMATS};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::symbol;
@@ -105,6 +105,23 @@ impl Body {
     /// The calls to `marker`, with their numbers.
     pub fn calls(&self, marker: Marker) -> impl Iterator<Item = (usize, &Node)> {
         self.nodes.iter().enumerate().filter(move |(_, node)| node.marker == Some(marker))
+    }
+
+    /// For each loop around `block`, from the outermost in, the branches back to its start.
+    pub fn loops_around(&self, block: usize) -> Vec<Vec<Value>> {
+        let around = |head: usize| {
+            let latches: Vec<usize> =
+                self.blocks[head].predecessors.iter().copied().filter(|&from| from >= head).collect();
+            let (mut members, mut pending) = (FxHashSet::from_iter([head]), latches.clone());
+            while let Some(member) = pending.pop() {
+                pending
+                    .extend(self.blocks[member].predecessors.iter().filter(|_| !members.contains(&member)));
+                members.insert(member);
+            }
+            let branches = latches.iter().map(|&latch| self.nodes[self.terminator(latch)].value);
+            (!latches.is_empty() && members.contains(&block)).then(|| branches.collect())
+        };
+        (0..=block).filter_map(around).collect()
     }
 
     pub fn terminator(&self, block: usize) -> usize {

@@ -14,6 +14,10 @@ pub enum Origin {
     /// The value was read from there.
     Captured,
     Global,
+    /// A buffer that the launch only reads.
+    Input,
+    /// A buffer that the launch may write.
+    Output,
     /// Some shared memory. The boxes that it may be in are listed too, if they are known.
     Shared,
     /// The variable that this `alloca` node makes.
@@ -144,7 +148,15 @@ impl Origins {
             (_, Some(Marker::Captures)) => [Origin::Captures].into(),
             (Kind::Alloca, _) => [Origin::Local(index)].into(),
             (_, Some(Marker::Allocate | Marker::Dynamic)) => [Origin::Box(index)].into(),
-            (_, Some(Marker::GlobalPointer)) => [Origin::Global].into(),
+            (_, Some(Marker::Buffer)) => {
+                [if node.constant(1) == Some(0) { Origin::Input } else { Origin::Output }].into()
+            }
+            (_, Some(Marker::GlobalPointer)) => {
+                let buffers = operand(0)
+                    .iter()
+                    .filter(|origin| matches!(origin, Origin::Input | Origin::Output | Origin::Unknown));
+                buffers.copied().chain([Origin::Global]).collect()
+            }
             (_, Some(Marker::SharedPointer)) => {
                 boxes(operand(0)).map(Origin::Box).chain([Origin::Shared]).collect()
             }

@@ -1,6 +1,6 @@
 //! Makes instructions.
 
-use super::{Block, Kind, Type, Value};
+use super::{Kind, Type, Value};
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use llvm_sys::prelude::*;
@@ -33,10 +33,6 @@ impl Builder {
             LLVMPositionBuilderAtEnd(builder.0, block);
         }
         builder
-    }
-
-    pub fn block(&self) -> Block {
-        Block(unsafe { LLVMGetInsertBlock(self.0) })
     }
 
     pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
@@ -96,16 +92,12 @@ impl Builder {
         Value(unsafe { LLVMBuildIntCast2(self.0, integer.0, ty.0, 0, UNNAMED) })
     }
 
+    pub fn to_float(&self, unsigned: Value, ty: Type) -> Value {
+        Value(unsafe { LLVMBuildUIToFP(self.0, unsigned.0, ty.0, UNNAMED) })
+    }
+
     pub fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
         Value(unsafe { LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, UNNAMED) })
-    }
-
-    pub fn phi(&self, ty: Type) -> Value {
-        Value(unsafe { LLVMBuildPhi(self.0, ty.0, UNNAMED) })
-    }
-
-    pub fn jump(&self, to: Block) {
-        unsafe { LLVMBuildBr(self.0, to.0) };
     }
 
     pub fn return_nothing(&self) {

@@ -51,10 +51,6 @@ impl Value {
         }
     }
 
-    pub fn share_line_of(self, other: Value) {
-        unsafe { LLVMInstructionSetDebugLoc(self.0, LLVMInstructionGetDebugLoc(other.0)) }
-    }
-
     /// Gives this call, and the function around it, the first line of `function`. Inlining keeps
     /// source lines only under a call that has one.
     pub fn stand_for(self, function: Value) {

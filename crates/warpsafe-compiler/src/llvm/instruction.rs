@@ -26,10 +26,6 @@ impl Value {
         Block(unsafe { LLVMGetIncomingBlock(self.0, index as u32) })
     }
 
-    pub fn add_incoming(self, mut value: Value, mut block: Block) {
-        unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut block.0, 1) }
-    }
-
     /// The pointer, the type and the count, if this steps a pointer by a 64-bit count of elements.
     pub fn step(self) -> Option<(Value, Type, Value)> {
         let element =
@@ -48,6 +44,24 @@ impl Value {
     pub fn is_signed(self) -> bool {
         use llvm_sys::LLVMIntPredicate::*;
         matches!(unsafe { LLVMGetICmpPredicate(self.0) }, LLVMIntSGT | LLVMIntSGE | LLVMIntSLT | LLVMIntSLE)
+    }
+
+    /// `true` for `==`, `false` for `!=`, and `None` for any other comparison.
+    pub fn tests_equality(self) -> Option<bool> {
+        match unsafe { LLVMGetICmpPredicate(self.0) } {
+            llvm_sys::LLVMIntPredicate::LLVMIntEQ => Some(true),
+            llvm_sys::LLVMIntPredicate::LLVMIntNE => Some(false),
+            _ => None,
+        }
+    }
+
+    pub fn allocated_type(self) -> Type {
+        Type(unsafe { LLVMGetAllocatedType(self.0) })
+    }
+
+    /// Of an offset.
+    pub fn is_in_bounds(self) -> bool {
+        unsafe { LLVMIsInBounds(self.0) != 0 }
     }
 
     /// For an ordering of an integer against `constant`: the least value that is on the upper side.

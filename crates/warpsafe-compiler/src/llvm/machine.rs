@@ -9,12 +9,14 @@ use std::sync::Once;
 
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
-const OPTIONS: [&CStr; 3] = [
+const OPTIONS: [&CStr; 4] = [
     c"warpsafe",
     // Shared addresses take one register, not two.
     c"-nvptx-short-ptr",
     // A register tile stays in registers only if every loop over it unrolls.
     c"-unroll-threshold=3000",
+    // Enough rounds of a long loop at once for their latencies to overlap.
+    c"-unroll-partial-threshold=400",
 ];
 
 pub struct Machine(pub(super) LLVMTargetMachineRef);

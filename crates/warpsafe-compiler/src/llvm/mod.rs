@@ -9,6 +9,7 @@ mod builder;
 mod debug;
 mod instruction;
 mod machine;
+mod metadata;
 mod module;
 mod value;
 

@@ -274,6 +274,13 @@ impl Value {
         self.blocks().into_iter().flat_map(Block::instructions).collect()
     }
 
+    /// Whether this function keeps any local variable in memory.
+    pub fn has_variables(self) -> bool {
+        self.blocks()
+            .first()
+            .is_some_and(|entry| entry.instructions().iter().any(|value| value.kind() == Kind::Alloca))
+    }
+
     /// The instructions that call this function.
     pub fn calls(self) -> Vec<Value> {
         self.users().into_iter().filter(|user| user.kind() == Kind::Call && user.callee() == self).collect()

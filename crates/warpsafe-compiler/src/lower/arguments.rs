@@ -34,6 +34,7 @@ fn space_of(pointer: Value, inputs: &FxHashMap<Value, Vec<Value>>) -> Option<Spa
         match (value.kind(), value.ty().space()?) {
             _ if !seen.insert(value) => {}
             (_, space @ (Space::Global | Space::Shared | Space::Local)) => spaces.push(space),
+            _ if value.is_variable() => spaces.push(Space::Global),
             (Kind::Alloca, _) => spaces.push(Space::Local),
             (Kind::Offset | Kind::SpaceCast, _) => pending.push(value.operand(0)),
             (Kind::Phi, _) => pending.extend(value.operands()),

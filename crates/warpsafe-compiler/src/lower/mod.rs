@@ -1,6 +1,7 @@
 //! Needs a prepared kernel that passed the checks, and its plan. Guarantees an optimised module
 //! with no markers, ready for the back end.
 
+mod aliasing;
 mod arguments;
 mod atomics;
 mod failures;
@@ -8,7 +9,9 @@ mod fast_math;
 pub mod line_tables;
 mod names;
 mod narrow;
+mod options;
 mod primitives;
+mod unroll;
 
 use crate::check::host_code;
 use crate::diagnostic::Diagnostic;
@@ -16,12 +19,11 @@ use crate::llvm::{Machine, Module};
 use crate::prepare::Request;
 use crate::shared::Plan;
 
-/// Every `Option` that an iterator returns is a branch that is then tested again. LLVM threads such
-const THREAD_JUMPS: &str = "always-inline,function(early-cse,jump-threading,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading)";
+const OPTIMISE: &str = "function(infer-address-spaces),default<O3>";
 
 /// The second round works on accesses whose spaces are known, and on the loops that the first unrolled.
-const OPTIMISE: &str =
-    "function(infer-address-spaces),default<O3>,function(infer-address-spaces),default<O3>";
+const OPTIMISE_AGAIN: &str =
+    "function(infer-address-spaces,loop-unroll<O3;upperbound;no-partial;no-runtime>),default<O3>";
 
 pub fn run(
     module: &Module,
@@ -37,13 +39,18 @@ pub fn run(
     if request.fast_math {
         fast_math::allow(module);
     }
+    options::dissolve(module);
+    unroll::as_asked(module);
+    aliasing::describe(module, module.function(&request.entry).expect("it is external"));
     atomics::narrow_scopes(module);
     primitives::define(module, request, plan);
-    module.run(THREAD_JUMPS, None);
+    module.run("always-inline,function(early-cse,simplifycfg,jump-threading)", None);
     module.run(OPTIMISE, Some(machine));
+    unroll::around_arrays(module, machine);
+    module.run(OPTIMISE_AGAIN, Some(machine));
     failures::lower(module, plan);
     module.run(
-        "always-inline,globaldce,function(instsimplify,simplifycfg,infer-address-spaces)",
+        "ipsccp,deadargelim,globaldce,function(instsimplify,simplifycfg,infer-address-spaces)",
         Some(machine),
     );
     narrow::run(module);

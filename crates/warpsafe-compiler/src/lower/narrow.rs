@@ -20,14 +20,15 @@ pub fn run(module: &Module) {
         Kind::Call => INTRINSICS.contains(&&*value.callee().name()),
         // LLVM does better with a constant factor.
         Kind::Multiply => !value.operand(1).is_constant(),
-        kind => matches!(kind, Kind::Compare | Kind::Divide | Kind::Remainder),
+        kind => matches!(kind, Kind::Float("uitofp") | Kind::Compare | Kind::Divide | Kind::Remainder),
     };
     for operation in
         module.instructions().into_iter().filter(|v| is_candidate(v) && v.operand(0).ty() == wide)
     {
         let builder = Builder::before(operation);
         let bits = if operation.kind() == Kind::Compare && operation.is_signed() { 31 } else { 32 };
-        let operands = [0, 1].map(|index| operation.operand(index));
+        let is_unary = matches!(operation.kind(), Kind::Float(_));
+        let operands = [0, usize::from(!is_unary)].map(|index| operation.operand(index));
         let [a_fits, b_fits] = operands.map(|operand| builder.is_below(operand, wide.constant(1 << bits)));
         let fits = builder.call(question, &[builder.select(a_fits, b_fits, flag.zero())]);
 
@@ -37,6 +38,7 @@ pub fn run(module: &Module) {
             Kind::Multiply => {
                 own_assembly(&builder, wide, "mul.wide.u32 $0, $1, $2;", "=l,r,r", &[a, b], false)
             }
+            Kind::Float(_) => builder.to_float(a, operation.ty()),
             Kind::Call => {
                 let name = operation.callee().name().replace("i64", "i32");
                 builder.resize(
@@ -56,4 +58,18 @@ pub fn run(module: &Module) {
         call.erase();
     }
     module.run("function(instsimplify,adce),globaldce", None);
+    widen_divisions(module);
+}
+
+/// LLVM also narrows too far: a GPU has no 16-bit registers, and divides them slowly.
+fn widen_divisions(module: &Module) {
+    let is_tiny = |v: &Value| {
+        matches!(v.kind(), Kind::Divide | Kind::Remainder) && v.ty().integer_bits().is_some_and(|n| n < 32)
+    };
+    for operation in module.instructions().into_iter().filter(is_tiny) {
+        let builder = Builder::before(operation);
+        let [a, b] = [0, 1].map(|index| builder.resize(operation.operand(index), module.integer(32)));
+        operation.replace_uses(builder.resize(builder.repeat(operation, a, b), operation.ty()));
+        operation.erase();
+    }
 }

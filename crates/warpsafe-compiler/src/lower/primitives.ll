@@ -24,6 +24,12 @@ define i32 @warpsafe.blocks() {
   ret i32 %blocks
 }
 
+; The mask changes nothing, and shows LLVM the alignment.
+define i64 @warpsafe.buffer(i64 %address, i1 zeroext %is_writable) {
+  %aligned = and i64 %address, -16
+  ret i64 %aligned
+}
+
 define ptr @warpsafe.shared_pointer(i32 %address) {
   %shared = inttoptr i32 %address to ptr addrspace(3)
   %generic = addrspacecast ptr addrspace(3) %shared to ptr

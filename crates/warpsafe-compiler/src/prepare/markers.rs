@@ -10,12 +10,12 @@ pub fn describe(module: &Module) {
     for &marker in Marker::ALL {
         let Some(function) = module.function(marker.symbol()) else { continue };
         let (memory, flags): (_, &[&str]) = match marker {
-            SharedPointer | GlobalPointer | BlockScope | Blocks | BlockThreads | Control | IsFastMath
-            | Architecture | Captures | Approximate | FusedF16 | FusedBf16 => {
+            Buffer | SharedPointer | GlobalPointer | BlockScope | Blocks | BlockThreads | Control
+            | IsFastMath | Architecture | Captures | Approximate | FusedF16 | FusedBf16 => {
                 (Some(Attribute::NO_MEMORY), &["willreturn", "speculatable"])
             }
             // As if they had effects, so that each call keeps its own line for error messages.
-            Thread | Warp | Block | Kernel | Occupancy | FastMath => {
+            Thread | Warp | Block | Kernel | Occupancy | FastMath | Unroll => {
                 (Some(Attribute::HIDDEN_MEMORY), &["willreturn"])
             }
             Agree | Shuffle | Ballot => (Some(Attribute::HIDDEN_MEMORY), &["willreturn", "convergent"]),

@@ -112,7 +112,10 @@ impl<const SHARED: bool> Address for HostAddress<SHARED> {
 }
 
 #[inline]
-pub fn global_address(bits: u64) -> GlobalAddress {
+pub fn unroll(_count: u32) {}
+
+#[inline]
+pub fn buffer(bits: u64, _is_writable: bool) -> GlobalAddress {
     HostAddress { pointer: ptr::with_exposed_provenance_mut(bits as usize), owner: 0 }
 }
 

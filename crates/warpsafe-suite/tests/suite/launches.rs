@@ -191,3 +191,15 @@ fn an_empty_launch_does_nothing() {
         assert_holds(device, &empty, [])
     });
 }
+
+#[test]
+fn buffers_are_copied_and_cleared_in_order() {
+    on_each_device(|device| {
+        let (mut first, mut second) = (device.upload(&[1, 2, 3])?, device.zeros(3)?);
+        device.copy(&first, &mut second)?;
+        device.clear(&mut first)?;
+        assert_mentions(device.copy(&first, &mut device.zeros(2)?).unwrap_err(), &["needs 2", "there are 3"]);
+        assert_holds(device, &first, [0; 3])?;
+        assert_holds(device, &second, [1, 2, 3])
+    });
+}

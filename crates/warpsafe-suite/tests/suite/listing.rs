@@ -39,23 +39,20 @@ impl Function {
                 let label = line.split_whitespace().last().unwrap().replace(';', ":");
                 pending.push(self.lines.iter().position(|line| *line == label).unwrap());
             }
-            if !["bra", "exit", "trap", "ret"].iter().any(|end| line.trim_start().starts_with(end)) {
+            let ends = ["bra", "exit", "trap", "ret"].iter().any(|end| line.trim_start().starts_with(end));
+            if !ends && !line.contains("warpsafe_report") {
                 pending.push(at + 1);
             }
         }
         reached
     }
 
-    /// The opcodes with their lines, apart from those that report a failure: all that can run after
-    /// the control block is read.
+    /// The opcodes with their lines.
     fn own_opcodes(&self) -> impl Iterator<Item = (usize, &'static str)> {
-        let start = self.lines.iter().position(|line| line.contains("warpsafe_control"));
-        let report = start.map(|start| self.reached(start)).unwrap_or_default();
-        let lines = self.lines.iter().enumerate().filter(move |(at, _)| !report.contains(at));
-        lines.filter_map(|(at, line)| Some((at, opcode(line)?)))
+        self.lines.iter().enumerate().filter_map(|(at, line)| Some((at, opcode(line)?)))
     }
 
-    /// The kinds of access to global and shared memory, apart from the report's.
+    /// The kinds of access to global and shared memory.
     pub fn own_accesses(&self) -> BTreeSet<String> {
         let kind = |(_, opcode)| match access(opcode)? {
             (operation, Some(space @ ("global" | "shared"))) => Some(format!("{operation}.{space}")),
@@ -123,7 +120,7 @@ fn entry(kernel: Result<Compiled>) -> Function {
     entries.pop().unwrap()
 }
 
-/// The entry's opcodes, apart from those that report a failure.
+/// The entry's opcodes.
 pub fn own_opcodes(kernel: Result<Compiled>) -> Vec<&'static str> {
     entry(kernel).own_opcodes().map(|(_, opcode)| opcode).collect()
 }

@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 
 mod atomics;
+mod compute;
 mod constants;
 mod cost;
 mod data;

@@ -229,3 +229,41 @@ fn ranges_index_global_and_shared_memory() {
         assert_holds(device, &out, 25..33)
     });
 }
+
+#[test]
+fn a_loop_is_unrolled_as_often_as_asked() {
+    #[kernel]
+    fn total<const TIMES: u32>(_: Block<32>, input: Global<[f32]>, out: Output<[f32]>) {
+        let mut sum = 0.0;
+        for value in input.slice(0..96).iter() {
+            warpsafe::unroll::<TIMES>();
+            sum += value;
+        }
+        out.set(Thread, sum);
+    }
+    let additions = |kernel| crate::listing::opcodes(kernel, &["add.rn.f32"]).len();
+    assert_eq!(
+        (additions(warpsafe::compiled(total::<1>)), additions(warpsafe::compiled(total::<6>))),
+        (1, 6)
+    );
+    on_each_device(|device| {
+        let mut out = device.zeros(1)?;
+        device.launch(total::<6>, Launch::Blocks(1), (&device.upload(&[0.5; 96])?, &mut out))?;
+        assert_holds(device, &out, [48.0])
+    });
+}
+
+#[test]
+fn debug_assert_follows_the_profile() {
+    #[kernel]
+    fn doubt(_: Block<32>, x: u32) {
+        debug_assert!(x == 0, "only in debug");
+    }
+    for device in devices() {
+        let result = device.launch(doubt, Launch::Blocks(1), (1,)).and_then(|()| device.synchronize());
+        assert_eq!(
+            result.is_err_and(|error| error.to_string().contains("only in debug")),
+            cfg!(debug_assertions)
+        );
+    }
+}

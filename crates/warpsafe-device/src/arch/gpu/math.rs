@@ -1,7 +1,7 @@
 //! The C math library, which `std`'s float methods call and a GPU lacks.
 
 use crate::fast;
-use core::f32::consts::{LOG2_E, LOG10_2};
+use core::f32::consts::{LN_2, LOG2_E, LOG10_2};
 use warpsafe_abi::{marker, symbol};
 
 macro_rules! functions {
@@ -54,10 +54,35 @@ unless_fast! {
     tanhf(x) = libm::tanhf(x), fast::tanh(x);
     expf(x) = exponential(x.clamp(-104.0, 89.0), LOG2_E, LOG2_E_REST), fast::exp(x);
     exp2f(x) = exponential(x.clamp(-151.0, 129.0), 1.0, 0.0), fast::exp2(x);
-    logf(x) = libm::logf(x), fast::ln(x);
+    logf(x) = logarithm(x), fast::ln(x);
     log2f(x) = libm::log2f(x), fast::log2(x);
     log10f(x) = libm::log10f(x), fast::log2(x) * LOG10_2;
     powf(x, y) = libm::powf(x, y), fast::powf(x, y);
+}
+
+/// `libm` divides and branches. This takes `x` as `(1 + m) * 2^e`, with `m` within a third of zero.
+#[inline]
+fn logarithm(x: f32) -> f32 {
+    /// The minimax polynomial for `(ln(1 + m) - m) / m^2`, highest power first.
+    const TERMS: [f32; 9] = [
+        -0.12891486,
+        0.13984506,
+        -0.12184301,
+        0.14005855,
+        -0.16680485,
+        0.20010407,
+        -0.24999797,
+        0.33333215,
+        -0.5,
+    ];
+    let (normal, bias) = if x < f32::MIN_POSITIVE { (x * (1 << 23) as f32, -23.0) } else { (x, 0.0) };
+    let scale = normal.to_bits().wrapping_sub((2.0_f32 / 3.0).to_bits()) & 0xff80_0000;
+    let m = f32::from_bits(normal.to_bits().wrapping_sub(scale)) - 1.0;
+    let e = (scale as i32 as f32).mul_add(1.0 / (1 << 23) as f32, bias);
+    let series = TERMS[1..].iter().fold(TERMS[0], |sum, &term| sum.mul_add(m, term));
+    let is_ordinary = normal.to_bits().wrapping_sub(1) < f32::MAX.to_bits();
+    // The hardware is exact for zero, infinity and what has no logarithm.
+    if is_ordinary { e.mul_add(LN_2, (series * m).mul_add(m, m)) } else { fast::log2(normal) }
 }
 
 const LOG2_E_REST: f32 = (core::f64::consts::LOG2_E - LOG2_E as f64) as f32;

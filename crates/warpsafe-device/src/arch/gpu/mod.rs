@@ -13,7 +13,7 @@ use core::mem::MaybeUninit;
 use core::panic::Location;
 use warpsafe_abi::marker;
 
-pub use marker::{add_f32, add_f64, approximate, barrier, raw as raw_access};
+pub use marker::{add_f32, add_f64, approximate, barrier, raw as raw_access, unroll};
 
 /// Nothing: the compiler works out how long shared memory is in use.
 pub struct Lease;
@@ -51,8 +51,8 @@ addresses! {
 }
 
 #[inline]
-pub fn global_address(bits: u64) -> GlobalAddress {
-    GlobalAddress(bits)
+pub fn buffer(address: u64, is_writable: bool) -> GlobalAddress {
+    GlobalAddress(marker::buffer(address, is_writable))
 }
 
 macro_rules! positions {
