@@ -46,9 +46,9 @@ impl Build {
 
     /// As [`build`]. If a kernel has errors, it prints them all and ends the process.
     pub fn run(self) {
-        cfg_select! {
-            warpsafe_gpu => println!("cargo::rustc-env=WARPSAFE_PTX_DIR="),
-            _ => outer::main(self.architecture.as_deref()),
-        }
+        #[cfg(warpsafe_gpu)]
+        println!("cargo::rustc-env=WARPSAFE_PTX_DIR=");
+        #[cfg(not(warpsafe_gpu))]
+        outer::main(self.architecture.as_deref());
     }
 }

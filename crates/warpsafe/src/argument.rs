@@ -32,7 +32,9 @@ impl Binder<'_> {
             let purpose = "a `HandOff`, with one for each block,".into();
             return Err(Error::Length { purpose, needed: self.blocks, found: values.len() });
         }
-        let arrivals = self.counters.push_mut(self.device.zeros(1)?).memory.address;
+        let counter = self.device.zeros(1)?;
+        let arrivals = counter.memory.address;
+        self.counters.push(counter);
         Ok((self.buffer(values)?, arrivals))
     }
 }

@@ -64,7 +64,10 @@ impl<T: Join> Memory<T> {
             let cell = if is_full { Cell::whole(cell.variable) } else { cell };
             changed |= match known.iter_mut().find(|(other, _)| *other == cell) {
                 Some((_, old)) => old.join(value),
-                None if T::default().join(value) => known.push_mut((cell, T::default())).1.join(value),
+                None if T::default().join(value) => {
+                    known.push((cell, T::default()));
+                    known.last_mut().is_some_and(|(_, new)| new.join(value))
+                }
                 None => false,
             };
         }

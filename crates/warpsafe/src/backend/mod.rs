@@ -51,16 +51,16 @@ pub trait Backend: Send + Sync {
 }
 
 pub fn cpu() -> Arc<dyn Backend> {
-    cfg_select! {
-        warpsafe_gpu => unreachable!("the device build never runs"),
-        _ => Arc::new(cpu::Cpu::new()),
-    }
+    #[cfg(warpsafe_gpu)]
+    unreachable!("the device build never runs");
+    #[cfg(not(warpsafe_gpu))]
+    Arc::new(cpu::Cpu::new())
 }
 
 #[cfg_attr(warpsafe_gpu, allow(unused_variables))]
 pub fn gpu(index: usize) -> Result<Arc<dyn Backend>, Error> {
-    cfg_select! {
-        warpsafe_gpu => unreachable!("the device build never runs"),
-        _ => Ok(Arc::new(cuda::Gpu::new(index)?)),
-    }
+    #[cfg(warpsafe_gpu)]
+    unreachable!("the device build never runs");
+    #[cfg(not(warpsafe_gpu))]
+    Ok(Arc::new(cuda::Gpu::new(index)?))
 }
