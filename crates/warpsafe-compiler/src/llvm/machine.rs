@@ -11,7 +11,7 @@ const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
 const OPTIONS: [&CStr; 3] = [
     c"warpsafe",
-    // Shared addresses take one register, not two.
+    // Shared addresses take one register, not two. After LLVM 23, the ABI below says so instead.
     c"-nvptx-short-ptr",
     // A register tile stays in registers only if every loop over it unrolls.
     c"-unroll-threshold=3000",
@@ -38,15 +38,17 @@ impl Machine {
         unsafe {
             let failed = LLVMGetTargetFromTriple(TRIPLE.as_ptr(), &mut target, &mut message);
             assert!(failed == 0, "{}", take_message(message));
-            Self(LLVMCreateTargetMachine(
-                target,
-                TRIPLE.as_ptr(),
-                c_string(architecture).as_ptr(),
-                c_string(features).as_ptr(),
+            let options = LLVMCreateTargetMachineOptions();
+            LLVMTargetMachineOptionsSetCPU(options, c_string(architecture).as_ptr());
+            LLVMTargetMachineOptionsSetFeatures(options, c_string(features).as_ptr());
+            LLVMTargetMachineOptionsSetABI(options, c"shortptr".as_ptr());
+            LLVMTargetMachineOptionsSetCodeGenOptLevel(
+                options,
                 LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
-                LLVMRelocMode::LLVMRelocDefault,
-                LLVMCodeModel::LLVMCodeModelDefault,
-            ))
+            );
+            let machine = LLVMCreateTargetMachineWithOptions(target, TRIPLE.as_ptr(), options);
+            LLVMDisposeTargetMachineOptions(options);
+            Self(machine)
         }
     }
 

@@ -102,7 +102,7 @@ impl Value {
         if !self.is_instruction() {
             return Kind::NotAnInstruction;
         }
-        // Newer LLVMs have opcodes for branches that the bindings' enum lacks.
+        // Before LLVM 23, a branch has an opcode that the bindings' enum lacks.
         if !unsafe { LLVMIsATerminatorInst(self.0) }.is_null() {
             return match unsafe {
                 (LLVMIsAUnreachableInst(self.0).is_null(), LLVMIsAInvokeInst(self.0).is_null())
