@@ -15,6 +15,11 @@ macro_rules! image_section {
 /// Stands for a package's library where a binary would be named. No binary can have this name.
 pub const LIBRARY: &str = "(library)";
 
+/// The device build that has no dev-dependencies, as a bit of [`CompiledKernel::builds`].
+pub const PLAIN_BUILD: u8 = 1;
+/// The device build that has the dev-dependencies, and the features that they turn on.
+pub const DEV_BUILD: u8 = 2;
+
 /// One entry of an image.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Record<'a> {
@@ -22,16 +27,33 @@ pub enum Record<'a> {
     Kernel(CompiledKernel<'a>),
     /// Why some kernels are missing.
     Failure(&'a str),
-    /// This executable holds the unit tests of this binary or [`LIBRARY`].
+    /// This executable holds the unit tests of this binary, example or [`LIBRARY`].
     Harness(&'a str),
+    /// The executable itself holds this package.
+    Host(Package<'a>),
+    /// This device build held this package.
+    Device(u8, Package<'a>),
+}
+
+/// A package, as one build compiled it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Package<'a> {
+    /// As in its manifest.
+    pub name: &'a str,
+    /// As in its manifest.
+    pub version: &'a str,
+    /// Those that are on, sorted and joined by commas.
+    pub features: &'a str,
 }
 
 /// A kernel's PTX, and what a launch must know of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompiledKernel<'a> {
-    /// The binary or [`LIBRARY`] whose unit tests it was compiled for, if any.
+    /// The binary, example or [`LIBRARY`] whose unit tests it was compiled for, if any.
     /// Cargo links their kernels into every executable of the package.
     pub unit_tests: Option<&'a str>,
+    /// The device builds that gave this code: [`PLAIN_BUILD`], [`DEV_BUILD`] or both.
+    pub builds: u8,
     /// The `type_name` of the function or closure.
     pub name: &'a str,
     /// Where it is launched. They tell apart kernels that share a name.
@@ -68,19 +90,8 @@ pub struct Site<'a> {
 const KERNEL: u8 = b'K';
 const FAILURE: u8 = b'F';
 const HARNESS: u8 = b'H';
-
-/// The record by which an executable knows that it holds the unit tests of `binary`, or else of
-/// the library.
-pub const fn harness_record(binary: Option<&str>) -> [u8; 256] {
-    let name = match binary {
-        Some(name) => name.as_bytes(),
-        None => LIBRARY.as_bytes(),
-    };
-    let mut record = [0; 256];
-    (record[0], record[1]) = (HARNESS, name.len() as u8);
-    record.split_at_mut(9).1.split_at_mut(name.len()).0.copy_from_slice(name);
-    record
-}
+const HOST: u8 = b'O';
+const DEVICE: u8 = b'D';
 
 impl Record<'_> {
     /// Appends this record to `image`.
@@ -91,8 +102,16 @@ impl Record<'_> {
                 out.0.push(if matches!(self, Self::Failure(_)) { FAILURE } else { HARNESS });
                 out.text(text);
             }
+            Self::Host(package) => {
+                out.0.push(HOST);
+                out.package(package);
+            }
+            Self::Device(build, package) => {
+                out.0.extend([DEVICE, *build]);
+                out.package(package);
+            }
             Self::Kernel(kernel) => {
-                out.0.push(KERNEL);
+                out.0.extend([KERNEL, kernel.builds]);
                 out.text(kernel.unit_tests.unwrap_or_default())
                     .text(kernel.name)
                     .number(kernel.sites.len() as u64);
@@ -135,6 +154,10 @@ impl Writer<'_> {
         self.number(text.len() as u64).0.extend(text.as_bytes());
         self
     }
+
+    fn package(&mut self, package: &Package) {
+        self.text(package.name).text(package.version).text(package.features);
+    }
 }
 
 struct Reader<'a>(&'a [u8]);
@@ -144,7 +167,10 @@ impl<'a> Reader<'a> {
         match *core::iter::from_fn(|| self.0.split_off_first()).find(|&&tag| tag != 0)? {
             FAILURE => self.text().map(Record::Failure),
             HARNESS => self.text().map(Record::Harness),
+            HOST => self.package().map(Record::Host),
+            DEVICE => Some(Record::Device(*self.0.split_off_first()?, self.package()?)),
             KERNEL => Some(Record::Kernel(CompiledKernel {
+                builds: *self.0.split_off_first()?,
                 unit_tests: Some(self.text()?).filter(|name| !name.is_empty()),
                 name: self.text()?,
                 sites: (0..self.number()?).map(|_| self.site()).collect::<Option<_>>()?,
@@ -159,6 +185,10 @@ impl<'a> Reader<'a> {
             })),
             _ => None,
         }
+    }
+
+    fn package(&mut self) -> Option<Package<'a>> {
+        Some(Package { name: self.text()?, version: self.text()?, features: self.text()? })
     }
 
     fn site(&mut self) -> Option<Site<'a>> {
@@ -184,6 +214,7 @@ mod tests {
     fn records_survive_padding_and_stop_at_a_cut() {
         let kernel = Record::Kernel(CompiledKernel {
             unit_tests: Some("app"),
+            builds: DEV_BUILD,
             ambiguous: false,
             name: "app::é<f32>",
             sites: vec![Site { file: "src/main.rs", line: 3, column: 9 }],
@@ -195,13 +226,21 @@ mod tests {
             cooperative: true,
             open_stack: false,
         });
-        assert_eq!(records(&harness_record(Some("app"))).collect::<Vec<_>>(), [Record::Harness("app")]);
-        let mut image = vec![0];
-        kernel.write(&mut image);
-        image.extend([0; 7]);
-        Record::Failure("no").write(&mut image);
+        let package = Package { name: "app", version: "0.1.0", features: "a,b" };
+        let all = [
+            kernel,
+            Record::Harness("app"),
+            Record::Host(package),
+            Record::Device(PLAIN_BUILD, package),
+            Record::Failure("no"),
+        ];
+        let mut image = Vec::new();
+        for record in &all {
+            image.extend([0; 7]);
+            record.write(&mut image);
+        }
 
-        assert_eq!(records(&image).collect::<Vec<_>>(), [kernel.clone(), Record::Failure("no")]);
-        assert_eq!(records(&image[..image.len() - 1]).collect::<Vec<_>>(), [kernel]);
+        assert_eq!(records(&image).collect::<Vec<_>>(), all);
+        assert_eq!(records(&image[..image.len() - 1]).collect::<Vec<_>>(), all[..4]);
     }
 }

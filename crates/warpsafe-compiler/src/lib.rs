@@ -34,6 +34,9 @@ use std::io;
 use std::path::PathBuf;
 use warpsafe_abi::image::{self, CompiledKernel, Record, Site};
 
+/// A sentence that names the Rust toolchains that are known to work.
+pub const TOOLCHAINS: &str = env!("WARPSAFE_TOOLCHAINS");
+
 /// What a linker would be given for one executable.
 pub struct Program {
     /// Bitcode files and rlibs.
@@ -83,6 +86,7 @@ pub fn compile(program: &Program, architecture: Architecture, earlier: &[u8]) ->
 fn record(compiled: &Compiled, digest: u64) -> CompiledKernel<'_> {
     CompiledKernel {
         unit_tests: None,
+        builds: 0,
         name: &compiled.name,
         sites: Vec::new(),
         digest,

@@ -41,8 +41,10 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     let parts = fields
         .iter()
         .map(|Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as ::warpsafe::DeviceCopy>::FINGERPRINT));
+    let records = crate::records::of_this_crate();
     quote! {
         #errors
+        #records
         #declared
         #[automatically_derived]
         #[diagnostic::do_not_recommend]

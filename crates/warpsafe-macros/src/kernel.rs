@@ -45,16 +45,14 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
             cpu {}
         })
     });
+    let records = crate::records::of_this_crate();
     quote! {
         #function
+        #records
         #[allow(dead_code, clippy::extra_unused_type_parameters, clippy::extra_unused_lifetimes)]
         const _: () = {
             fn __check #generics () #bounds { #(#expectations)* }
             #request
-            #[cfg(test)]
-            #[used]
-            #[unsafe(link_section = ::warpsafe::__private::image_section!())]
-            static __HARNESS: [u8; 256] = ::warpsafe::__private::harness_record(::core::option_env!("CARGO_BIN_NAME"));
         };
     }
 }

@@ -6,6 +6,7 @@ mod errors;
 mod kernel;
 mod layout;
 mod ptx;
+mod records;
 
 use proc_macro::TokenStream;
 use syn::{Error, parse_macro_input};

@@ -3,7 +3,8 @@
 use crate::{Error, Kernel};
 use std::any::{TypeId, type_name};
 use std::panic::Location;
-use warpsafe_abi::image::{self, CompiledKernel, Record, Site};
+use std::path::Path;
+use warpsafe_abi::image::{self, CompiledKernel, DEV_BUILD, PLAIN_BUILD, Package, Record};
 use warpsafe_device::kernel::{self, Arguments, Signature};
 
 /// What the build made of one kernel.
@@ -49,30 +50,86 @@ impl Identity {
     }
 
     pub fn find(&self) -> Result<CompiledKernel<'static>, Error> {
-        let site = Site { file: self.site.file(), line: self.site.line(), column: self.site.column() };
         let harness = image::records(section()).find_map(|record| match record {
             Record::Harness(name) => Some(name),
             _ => None,
         });
-        let namesakes = image::kernels(section()).filter(|kernel| kernel.name == self.name);
-        // `cfg(test)` can change a kernel, so unit tests prefer their own, and nothing else does.
-        let best = namesakes.filter(|kernel| !kernel.ambiguous || kernel.sites.contains(&site)).max_by_key(
-            |kernel| {
-                (kernel.sites.contains(&site), kernel.unit_tests == harness, kernel.unit_tests.is_none())
-            },
-        );
+        let differences = [PLAIN_BUILD, DEV_BUILD].map(|build| (build, difference(build)));
+        // `None` if one of the builds that gave `kernel` agrees with the host.
+        let difference = |kernel: &CompiledKernel| {
+            let builds = differences.iter().filter(|(build, _)| kernel.builds & build != 0);
+            builds.map(|(_, difference)| difference.as_ref()).min().flatten()
+        };
+        let best = image::kernels(section())
+            .filter(|kernel| {
+                kernel.name == self.name && (!kernel.ambiguous || self.match_of(kernel).is_some())
+            })
+            .filter(|kernel| harness.is_none() || kernel.builds & DEV_BUILD != 0)
+            .max_by_key(|kernel| {
+                // `cfg(test)` can change a kernel, so unit tests prefer their own, and nothing else does.
+                let (is_own, is_ordinary) = (kernel.unit_tests == harness, kernel.unit_tests.is_none());
+                (
+                    self.match_of(kernel),
+                    is_own,
+                    is_ordinary,
+                    difference(kernel).is_none(),
+                    kernel.builds & PLAIN_BUILD,
+                )
+            });
         let reason = match best {
-            Some(kernel) if kernel.fingerprint == self.fingerprint => return Ok(kernel),
-            Some(_) => MISMATCH.into(),
             None => why_missing(),
+            Some(kernel) => match difference(&kernel) {
+                Some(difference) => difference.clone(),
+                None if kernel.fingerprint != self.fingerprint => MISMATCH.into(),
+                None => return Ok(kernel),
+            },
         };
         Err(Error::NotCompiled { kernel: self.name, reason })
+    }
+
+    /// How much of this launch's path is that of one of `kernel`. When cargo installs a package that
+    /// it has fetched, only the host's path is absolute.
+    fn match_of(&self, kernel: &CompiledKernel) -> Option<usize> {
+        let (file, position) = (Path::new(self.site.file()), (self.site.line(), self.site.column()));
+        let sites = kernel.sites.iter().filter(|site| (site.line, site.column) == position);
+        sites.filter(|site| file.ends_with(site.file)).map(|site| site.file.len()).max()
     }
 }
 
 const MISMATCH: &str = "its parameters have other types in the device build than on the host. Look for \
     `cfg(warpsafe_gpu)` on a type, or for a feature that only another package or the command line turns on, \
     and turn that feature on in this package's Cargo.toml";
+
+/// How this device build differs from the host's, and what to do about it.
+fn difference(build: u8) -> Option<String> {
+    let (mut hosts, mut devices) = (Vec::new(), Vec::new());
+    for record in image::records(section()) {
+        match record {
+            Record::Host(package) if !hosts.contains(&package) => hosts.push(package),
+            Record::Device(its_build, package) if its_build == build => devices.push(package),
+            _ => {}
+        }
+    }
+    let list = |features: &str| format!("{:?}", Vec::from_iter(features.split_terminator(',')));
+    hosts.iter().filter(|host| !devices.contains(host)).find_map(|&Package { name, version, features }| {
+        let namesakes = devices.iter().filter(|device| device.name == name);
+        let device = namesakes.max_by_key(|device| device.version == version)?;
+        Some(match device.version == version {
+            true => format!(
+                "`{name}` has the features {0} on the host, but {1} in the device build, which does not see \
+                 those that only another package or the command line turns on. In the Cargo.toml of the \
+                 package that has the build.rs, depend on `{name}` with `features = {0}`",
+                list(features),
+                list(device.features),
+            ),
+            false => format!(
+                "`{name}` is at version {version} on the host, but at {} in the device build. Give \
+                 `cargo install` the option `--locked`",
+                device.version,
+            ),
+        })
+    })
+}
 
 fn why_missing() -> String {
     let failure = image::records(section()).find_map(|record| match record {

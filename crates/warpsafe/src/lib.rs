@@ -75,8 +75,7 @@ pub mod prelude {
 /// What the macros expand to.
 #[doc(hidden)]
 pub mod __private {
-    pub use warpsafe_abi::image::harness_record;
-    pub use warpsafe_abi::{image_section, symbol};
+    pub use warpsafe_abi::symbol;
     pub use warpsafe_device::__by_machine as by_machine;
     pub use warpsafe_device::kernel::{expect_block, expect_parameter, fast_math, occupancy, request};
     pub use warpsafe_device::layout::{Field, Struct, expect_bits, fingerprint};

@@ -1,6 +1,6 @@
 //! Compiles each program in a child process, and keeps the results for the next build.
 
-use super::device_build::Program;
+use super::device_build::{Built, Program};
 use super::package::Package;
 use super::{Result, at, helpers, write};
 use std::ffi::OsString;
@@ -9,45 +9,58 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
-use warpsafe_compiler::Architecture;
+use warpsafe_compiler::{Architecture, TOOLCHAINS};
 
 /// Set any of these to have every kernel compiled afresh, with what the name asks for.
 pub const SETTINGS: [&str; 3] = ["WARPSAFE_DUMP_IR", "WARPSAFE_LINE_TABLES", "WARPSAFE_TIMINGS"];
 
 /// Changes with the file at `path`, or with `more`.
-fn stamp(path: &Path, more: impl Hash) -> Result<[u8; 8]> {
+pub fn stamp(path: &Path, more: impl Hash) -> Result<[u8; 8]> {
     let mut hasher = DefaultHasher::new();
     (path, at(path, fs::metadata(path).and_then(|file| file.modified()))?, more).hash(&mut hasher);
     Ok(hasher.finish().to_le_bytes())
 }
 
-/// A kept image follows the stamps of the compiler and of the program that it came from.
-pub fn images(package: &Package, programs: &[Program], architecture: Architecture) -> Result<Vec<Vec<u8>>> {
+/// The kernels of one program.
+#[derive(Clone)]
+pub struct Image {
+    /// The program's.
+    stamp: [u8; 8],
+    pub bytes: Vec<u8>,
+}
+
+/// Adds an image for each program. A kept one follows the stamps of the compiler and of the program.
+pub fn add_images(
+    package: &Package,
+    built: &Built,
+    architecture: Architecture,
+    images: &mut Vec<Image>,
+) -> Result<()> {
     let compiler = stamp(&env::current_exe()?, (architecture.to_string(), SETTINGS.map(env::var_os)))?;
-    let mut images: Vec<Vec<u8>> = Vec::new();
-    for program in programs {
-        let (path, inputs) = (
-            package.out.join(format!("{}-{}.image", program.name, program.kind as u8)),
-            stamp(&program.inputs, ())?,
-        );
+    for program in &built.programs {
+        if let Some(same) = images.iter().find(|image| image.stamp == program.stamp) {
+            images.push(same.clone());
+            continue;
+        }
+        let path = package.out.join(format!("{}-{}-{}.image", program.name, program.kind as u8, built.build));
         let kept = fs::read(&path).unwrap_or_default();
-        let image = match kept
+        let bytes = match kept
             .strip_prefix(&compiler)
             .and_then(<[u8]>::split_first_chunk)
             .unwrap_or((&[0; 8], &[]))
         {
-            (stamp, image) if *stamp == inputs => image.to_vec(),
+            (stamp, image) if *stamp == program.stamp => image.to_vec(),
             (_, outdated) => {
                 // Programs of one package share most of their kernels.
-                let image =
-                    in_parent(package, program, architecture, &[outdated, &images.concat()].concat())?;
-                write(&path, [&compiler, &inputs, &image[..]].concat())?;
+                let earlier = Vec::from_iter(images.iter().map(|image| &image.bytes[..]).chain([outdated]));
+                let image = in_parent(package, program, architecture, &earlier.concat())?;
+                write(&path, [&compiler, &program.stamp, &image[..]].concat())?;
                 image
             }
         };
-        images.push(image);
+        images.push(Image { stamp: program.stamp, bytes });
     }
-    Ok(images)
+    Ok(())
 }
 
 fn in_parent(
@@ -56,15 +69,16 @@ fn in_parent(
     architecture: Architecture,
     earlier: &[u8],
 ) -> Result<Vec<u8>> {
-    let earlier_path = package.out.join("earlier.image");
+    let (list, earlier_path) = (package.out.join("inputs"), package.out.join("earlier.image"));
+    write(&list, &program.inputs)?;
     write(&earlier_path, earlier)?;
     let mut child = Command::new(env::current_exe()?);
-    child.env(helpers::ROLE, helpers::COMPILER).args([&program.inputs, &package.sysroot, &earlier_path]);
+    child.env(helpers::ROLE, helpers::COMPILER).args([&list, &package.sysroot, &earlier_path]);
     let output = child.arg(architecture.to_string()).current_dir(&package.workspace).output()?;
     let (name, status, remarks) = (&program.name, output.status, String::from_utf8_lossy(&output.stderr));
     if !status.success() {
         return Err(format!(
-            "warpsafe's compiler failed on `{name}` ({status}), which is a bug in warpsafe:\n{remarks}"
+            "warpsafe's compiler failed on `{name}` ({status}), which is a bug in warpsafe:\n{remarks}\n{TOOLCHAINS}"
         )
         .into());
     }

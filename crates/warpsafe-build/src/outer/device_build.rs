@@ -1,22 +1,25 @@
 //! Runs cargo again, to compile the package to bitcode with `cfg(warpsafe_gpu)`.
 
-use super::Result;
-use super::helpers;
 use super::package::{Package, variable};
+use super::{Result, at, compile, helpers};
 use serde_json::Value;
-use std::env;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
+use warpsafe_abi::image::{DEV_BUILD, PLAIN_BUILD};
 
 /// What the device build would have linked.
 pub struct Program {
     pub name: String,
     pub kind: Kind,
-    /// In place of an executable, the list of its inputs.
-    pub inputs: PathBuf,
+    /// The paths of the linker's inputs, one to a line.
+    pub inputs: String,
+    /// Changes whenever it is linked again.
+    pub stamp: [u8; 8],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Binary,
     Cdylib,
@@ -24,12 +27,19 @@ pub enum Kind {
     Test,
     Bench,
     BinaryUnitTests,
+    ExampleUnitTests,
     LibraryUnitTests,
+    DocTests,
 }
 
+/// The result of one run of cargo.
 #[derive(Default)]
 pub struct Built {
+    /// [`PLAIN_BUILD`] or [`DEV_BUILD`].
+    pub build: u8,
     pub programs: Vec<Program>,
+    /// The name, version and features of each package that the programs can hold.
+    pub packages: BTreeSet<[String; 3]>,
     /// The outputs and manifests of the packages that can be edited.
     pub local_files: Vec<PathBuf>,
     pub local_manifests: Vec<PathBuf>,
@@ -37,34 +47,47 @@ pub struct Built {
     pub failure: Option<String>,
 }
 
-/// Cargo does not tell a build script which targets it is building, so this builds them all. The
-/// second run is apart because it needs the dev-dependencies, and turns on their features.
-pub fn run(package: &Package) -> Result<Built> {
-    let mut built = Built::default();
-    built
-        .add(package, cargo(package)?.arg("--offline"), |kind| matches!(kind, Kind::Binary | Kind::Cdylib))?;
-    if built.failure.is_none() {
-        let mut rest = cargo(package)?;
-        rest.args(["--tests", "--examples", "--benches"]).env("CARGO_NET_RETRY", "0");
-        built.add(package, &mut rest, |kind| !matches!(kind, Kind::Binary | Kind::Cdylib))?;
+/// Builds the binaries and the library, from the packages that the outer build has already fetched.
+pub fn plain(package: &Package) -> Result<Built> {
+    let mut cargo;
+    if package.is_own_work {
+        cargo = self::cargo(package, "build")?;
+        cargo.arg("--locked").arg("--manifest-path").arg(&package.manifest);
+    } else {
+        // Only this command resolves without the dev-dependencies, and writes no lock file.
+        cargo = self::cargo(package, "install")?;
+        cargo.args(["--force", "--no-track", "--root"]).arg(package.out.join("installed"));
+        cargo.arg("--path").arg(package.manifest.with_file_name(""));
+        if package.invocation.has(&["--locked", "--frozen"]) {
+            cargo.arg("--locked");
+        }
+        if package.invocation.has(&["--example", "--examples"]) {
+            cargo.args(["--bins", "--examples"]);
+        }
     }
-    Ok(built)
+    run(package, cargo.arg("--offline"), PLAIN_BUILD)
 }
 
-fn cargo(package: &Package) -> Result<Command> {
-    let profile = if package.profile_directory == "debug" { "dev" } else { &package.profile_directory };
-    let debug_assertions = env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some();
+/// Cargo does not tell a build script which targets it is building, so this builds them all. The
+/// dev-dependencies can turn on features, so the binaries come again, as `cargo test` builds them.
+pub fn dev(package: &Package) -> Result<Built> {
+    let mut cargo = cargo(package, "build")?;
+    cargo.args(["--all-targets", "--locked", "--manifest-path"]).arg(&package.manifest);
+    if package.invocation.has(&["--offline", "--frozen"]) {
+        cargo.arg("--offline");
+    }
+    run(package, cargo.env("CARGO_NET_RETRY", "0"), DEV_BUILD)
+}
+
+fn cargo(package: &Package, command: &str) -> Result<Command> {
+    let (profile, debug_assertions) =
+        (package.profile(), env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some());
     let mut cargo = Command::new(variable("CARGO")?);
-    cargo.args([
-        "build",
-        "--keep-going",
-        "--message-format=json",
-        "--profile",
-        profile,
-        "--target",
-        &package.target,
-    ]);
-    cargo.arg("--manifest-path").arg(&package.manifest).arg("--no-default-features");
+    cargo.args([command, "--keep-going", "--message-format=json", "--no-default-features"]);
+    cargo
+        .args(["--profile", profile, "--target", &package.target])
+        .current_dir(&package.invocation.directory);
+    cargo.args(package.invocation.values("--config").map(|setting| format!("--config={setting}")));
     cargo.arg("--features").arg(env::var("CARGO_CFG_FEATURE").unwrap_or_default());
 
     let mut settings = vec![format!("debug-assertions={debug_assertions}"), "lto=\"off\"".into()];
@@ -87,31 +110,70 @@ fn cargo(package: &Package) -> Result<Command> {
     Ok(cargo)
 }
 
-impl Built {
-    fn add(&mut self, package: &Package, cargo: &mut Command, is_wanted: fn(Kind) -> bool) -> Result<()> {
-        let output = cargo.output().map_err(|error| format!("cargo: {error}"))?;
-        let mut errors = String::new();
-        for line in String::from_utf8_lossy(&output.stdout).lines() {
-            // A procedural macro may print anything.
-            let Ok(message) = serde_json::from_str::<Value>(line) else { continue };
-            if message["message"]["level"] == "error" {
-                errors += message["message"]["rendered"].as_str().unwrap_or_default();
-            }
-            if message["reason"] == "compiler-artifact" && text(&message["package_id"]).starts_with("path+") {
-                let manifest = Path::new(text(&message["manifest_path"]));
-                self.programs
-                    .extend(program(&message).filter(|p| manifest == package.manifest && is_wanted(p.kind)));
-                self.local_files.extend(files(&message).map(PathBuf::from));
-                self.local_manifests.push(manifest.into());
-            }
+fn run(package: &Package, cargo: &mut Command, build: u8) -> Result<Built> {
+    let output = cargo.output().map_err(|error| format!("cargo: {error}"))?;
+    let (mut built, mut errors, mut library) = (Built { build, ..Built::default() }, String::new(), None);
+    let for_target = package.build_directory().join(&package.target);
+    for line in String::from_utf8_lossy(&output.stdout).lines() {
+        // A procedural macro may print anything.
+        let Ok(message) = serde_json::from_str::<Value>(line) else { continue };
+        if message["message"]["level"] == "error" {
+            errors += text(&message["message"]["rendered"]);
         }
-        self.programs.sort_by(|a, b| (a.kind as u8, &a.name).cmp(&(b.kind as u8, &b.name)));
-        if !output.status.success() {
-            self.failure =
-                Some(if errors.is_empty() { String::from_utf8_lossy(&output.stderr).into() } else { errors });
+        if message["reason"] != "compiler-artifact" {
+            continue;
         }
-        Ok(())
+        if files(&message).any(|file| Path::new(file).starts_with(&for_target)) {
+            built.packages.insert(describe(&message));
+        }
+        let manifest = Path::new(text(&message["manifest_path"]));
+        if text(&message["package_id"]).starts_with("path+") {
+            built.local_files.extend(files(&message).map(PathBuf::from));
+            built.local_manifests.push(manifest.into());
+        }
+        if manifest != package.manifest {
+            continue;
+        }
+        if let Some((kind, list)) = linked(&message) {
+            let (name, inputs) =
+                (text(&message["target"]["name"]).into(), at(list, fs::read_to_string(list))?);
+            built.programs.push(Program { name, kind, inputs, stamp: compile::stamp(list, ())? });
+        }
+        if message["target"]["doctest"] == true {
+            library = library.or(files(&message).find(|file| file.ends_with(".rlib")).map(PathBuf::from));
+        }
     }
+    built.programs.sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
+    if let (Some(library), Some(unit_tests @ Program { kind: Kind::LibraryUnitTests, .. })) =
+        (library, built.programs.last())
+    {
+        built.programs.push(doc_tests(&library, unit_tests)?);
+    }
+    if !output.status.success() {
+        built.failure =
+            Some(if errors.is_empty() { String::from_utf8_lossy(&output.stderr).into() } else { errors });
+    }
+    Ok(built)
+}
+
+/// They link what the unit tests do, but the library itself has no `cfg(test)`.
+fn doc_tests(library: &Path, unit_tests: &Program) -> Result<Program> {
+    let others = unit_tests.inputs.split_inclusive('\n').filter(|path| path.ends_with(".rlib\n"));
+    Ok(Program {
+        name: unit_tests.name.clone(),
+        kind: Kind::DocTests,
+        inputs: format!("{}\n{}", library.display(), String::from_iter(others)),
+        stamp: compile::stamp(library, unit_tests.stamp)?,
+    })
+}
+
+/// A package's ID ends in `#name@version`, or in `#version` if the address ends in the name.
+fn describe(artifact: &Value) -> [String; 3] {
+    let (address, fragment) = text(&artifact["package_id"]).rsplit_once('#').unwrap_or_default();
+    let last_segment = address.split('?').next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+    let (name, version) = fragment.split_once('@').unwrap_or((last_segment, fragment));
+    let features = BTreeSet::from_iter(artifact["features"].as_array().into_iter().flatten().map(text));
+    [name.into(), version.into(), Vec::from_iter(features).join(",")]
 }
 
 fn text(value: &Value) -> &str {
@@ -122,10 +184,12 @@ fn files(artifact: &Value) -> impl Iterator<Item = &str> {
     artifact["filenames"].as_array().into_iter().flatten().map(text)
 }
 
-fn program(artifact: &Value) -> Option<Program> {
+/// In place of an executable, the stand-in for the linker writes the list of its inputs.
+fn linked(artifact: &Value) -> Option<(Kind, &Path)> {
     let kind = match (text(&artifact["target"]["kind"][0]), artifact["profile"]["test"] == true) {
         ("custom-build" | "proc-macro", _) => return None,
-        ("example", _) => Kind::Example,
+        ("example", false) => Kind::Example,
+        ("example", true) => Kind::ExampleUnitTests,
         ("test", _) => Kind::Test,
         ("bench", _) => Kind::Bench,
         ("bin", false) => Kind::Binary,
@@ -134,8 +198,8 @@ fn program(artifact: &Value) -> Option<Program> {
         (_, false) => Kind::Cdylib,
     };
     let is_cdylib = artifact["target"]["crate_types"].as_array()?.iter().any(|ty| ty == "cdylib");
-    let inputs = artifact["executable"]
+    let list = artifact["executable"]
         .as_str()
         .or_else(|| files(artifact).find(|file| is_cdylib && file.ends_with(".so")))?;
-    Some(Program { name: text(&artifact["target"]["name"]).into(), kind, inputs: inputs.into() })
+    Some((kind, Path::new(list)))
 }

@@ -1,52 +1,31 @@
 //! Has cargo link each program's kernels into it, and writes the readable copies.
 
-use super::device_build::{Kind, Program};
+use super::compile::Image;
+use super::device_build::{Built, Kind};
 use super::package::{Package, variable};
 use super::{Result, at, write};
 use object::write::Object;
 use object::{Architecture, BinaryFormat, Endianness, SectionFlags, SectionKind, elf};
 use std::collections::BTreeMap;
 use std::fs;
-use warpsafe_abi::image::{self, CompiledKernel, Record};
+use warpsafe_abi::image::{self, CompiledKernel, DEV_BUILD, PLAIN_BUILD, Record};
 
 /// The only instruction that reaches unit tests. It reaches every other executable too.
 const EVERYTHING: &str = "rustc-link-arg=";
 
-pub fn run<'a>(
-    package: &Package,
-    programs: impl Iterator<Item = (&'a Program, &'a Vec<u8>)>,
-    failure: Option<&str>,
-) -> Result<()> {
-    let mut groups = BTreeMap::<String, Vec<CompiledKernel>>::from([(EVERYTHING.into(), Vec::new())]);
-    for (program, image) in programs {
-        let binary = format!("rustc-link-arg-bin={}=", program.name);
-        let (instruction, unit_tests) = match program.kind {
-            Kind::Binary => (binary.as_str(), None),
-            Kind::Cdylib => ("rustc-link-arg-cdylib=", None),
-            Kind::Example => ("rustc-link-arg-examples=", None),
-            Kind::Test => ("rustc-link-arg-tests=", None),
-            Kind::Bench => ("rustc-link-arg-benches=", None),
-            Kind::BinaryUnitTests => (EVERYTHING, Some(program.name.as_str())),
-            Kind::LibraryUnitTests => (EVERYTHING, Some(image::LIBRARY)),
-        };
-        for kernel in image::kernels(image) {
-            // A binary's unit tests are linked with the binary's kernels, which mostly serve.
-            let is_in_binary =
-                groups.get(&binary).is_some_and(|kernels| kernels.iter().any(|other| serves(other, &kernel)));
-            if !(program.kind == Kind::BinaryUnitTests && is_in_binary) {
-                groups.entry(instruction.into()).or_default().push(CompiledKernel { unit_tests, ..kernel });
-            }
-        }
-    }
-
+/// `images` has one for each program of `builds`.
+pub fn run(package: &Package, builds: &[Built], images: &[Image]) -> Result<()> {
+    let groups = group(builds, images);
     write_copies(package, groups.values().flatten())?;
     for (index, (instruction, kernels)) in groups.into_iter().enumerate() {
         let mut image = Vec::new();
         kernels.into_iter().for_each(|kernel| Record::Kernel(kernel).write(&mut image));
-        failure
-            .filter(|_| instruction == EVERYTHING)
-            .into_iter()
-            .for_each(|text| Record::Failure(text).write(&mut image));
+        for built in builds.iter().filter(|_| instruction == EVERYTHING) {
+            built.failure.iter().for_each(|text| Record::Failure(text).write(&mut image));
+            for [name, version, features] in &built.packages {
+                Record::Device(built.build, image::Package { name, version, features }).write(&mut image);
+            }
+        }
         let path = package.out.join(format!("kernels-{index}.o"));
         write(&path, object_with(image)?)?;
         println!("cargo::{instruction}{}", path.display());
@@ -55,10 +34,46 @@ pub fn run<'a>(
     Ok(())
 }
 
-fn serves(kernel: &CompiledKernel, wanted: &CompiledKernel) -> bool {
-    let same_code =
-        (kernel.name, kernel.fingerprint, kernel.ptx) == (wanted.name, wanted.fingerprint, wanted.ptx);
-    same_code && wanted.sites.iter().all(|site| kernel.sites.contains(site))
+/// The kernels for each of cargo's instructions. None is there if one that is linked with it serves.
+fn group<'a>(builds: &'a [Built], images: &'a [Image]) -> BTreeMap<String, Vec<CompiledKernel<'a>>> {
+    let mut groups = BTreeMap::<String, Vec<CompiledKernel>>::from([(EVERYTHING.into(), Vec::new())]);
+    let programs =
+        builds.iter().flat_map(|built| built.programs.iter().map(|program| (built.build, program)));
+    for ((build, program), image) in programs.zip(images) {
+        let binary = format!("rustc-link-arg-bin={}=", program.name);
+        let (instruction, unit_tests) = match program.kind {
+            Kind::Binary => (binary.as_str(), None),
+            Kind::Cdylib => ("rustc-link-arg-cdylib=", None),
+            Kind::Example => ("rustc-link-arg-examples=", None),
+            Kind::Test => ("rustc-link-arg-tests=", None),
+            Kind::Bench => ("rustc-link-arg-benches=", None),
+            Kind::BinaryUnitTests => (EVERYTHING, Some(program.name.as_str())),
+            Kind::ExampleUnitTests => ("rustc-link-arg-examples=", Some(program.name.as_str())),
+            Kind::LibraryUnitTests => (EVERYTHING, Some(image::LIBRARY)),
+            Kind::DocTests => (EVERYTHING, None),
+        };
+        for kernel in image::kernels(&image.bytes) {
+            let kernel = CompiledKernel { unit_tests, builds: build, ..kernel };
+            let among = if program.kind == Kind::BinaryUnitTests { &binary } else { instruction };
+            let server = groups.get_mut(among).into_iter().flatten().find(|other| serves(other, &kernel));
+            match (program.kind, server) {
+                (Kind::Binary | Kind::Cdylib, Some(server)) => server.builds |= build,
+                (Kind::BinaryUnitTests, Some(server)) if server.builds == PLAIN_BUILD | DEV_BUILD => {}
+                // The library's own unit tests settle for it too.
+                (Kind::DocTests, Some(server)) if server.unit_tests == Some(image::LIBRARY) => {
+                    server.unit_tests = None
+                }
+                _ => groups.entry(instruction.into()).or_default().push(kernel),
+            }
+        }
+    }
+    groups
+}
+
+fn serves<'a>(kernel: &CompiledKernel<'a>, wanted: &CompiledKernel<'a>) -> bool {
+    let code =
+        |kernel: &CompiledKernel<'a>| (kernel.name, kernel.fingerprint, kernel.shared_bytes, kernel.ptx);
+    code(kernel) == code(wanted) && wanted.sites.iter().all(|site| kernel.sites.contains(site))
 }
 
 /// As `<package>.<profile>.<kernel>.ptx`, in place of those that an earlier build wrote.

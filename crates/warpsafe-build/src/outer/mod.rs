@@ -4,6 +4,7 @@ mod compile;
 mod device_build;
 mod embed;
 mod helpers;
+mod invocation;
 mod package;
 mod watch;
 
@@ -42,11 +43,17 @@ fn build(architecture: Option<&str>) -> Result<()> {
         chosen.as_deref().or(architecture).map(str::parse).transpose()?.unwrap_or_default();
     let package = Package::from_environment()?;
     let _lock = package.lock()?;
-    let built = device_build::run(&package)?;
 
-    let images = compile::images(&package, &built.programs, architecture)?;
+    // The second run may overwrite the files of the first, so each is compiled at once.
+    let (mut builds, mut images) = (vec![device_build::plain(&package)?], Vec::new());
+    compile::add_images(&package, &builds[0], architecture, &mut images)?;
+    if package.is_own_work && builds[0].failure.is_none() {
+        builds.push(device_build::dev(&package)?);
+        compile::add_images(&package, &builds[1], architecture, &mut images)?;
+    }
+
     let mut errors = Vec::new();
-    for record in images.iter().flat_map(|image| image::records(image)) {
+    for record in images.iter().flat_map(|image| image::records(&image.bytes)) {
         if let Record::Failure(error) = record
             && !errors.contains(&error)
         {
@@ -64,8 +71,8 @@ fn build(architecture: Option<&str>) -> Result<()> {
     }
 
     // Cargo would print these above an error, so they come last.
-    embed::run(&package, built.programs.iter().zip(&images), built.failure.as_deref())?;
-    watch::run(&package, &built)
+    embed::run(&package, &builds, &images)?;
+    watch::run(&package, &builds)
 }
 
 /// Names the file in an error about it.

@@ -1,5 +1,6 @@
 //! What cargo tells a build script about its package.
 
+use super::invocation::Invocation;
 use super::{Result, at};
 use std::env;
 use std::fs::{self, File};
@@ -18,6 +19,10 @@ pub struct Package {
     /// `target/warpsafe`.
     pub ptx_directory: PathBuf,
     pub sysroot: PathBuf,
+    pub invocation: Invocation,
+    /// False if it is being installed, or is another's dependency. Then it has no tests to run, and
+    /// its lock file is not the one in force.
+    pub is_own_work: bool,
 }
 
 pub fn variable(name: &str) -> Result<String> {
@@ -39,17 +44,41 @@ impl Package {
         let (profile_directory, target_directory) = profile
             .and_then(|path| path.file_name().zip(path.parent()))
             .ok_or("OUT_DIR is not in a target directory")?;
-        let locate = ["locate-project", "--workspace", "--message-format=plain"];
+        let manifest = PathBuf::from(variable("CARGO_MANIFEST_PATH")?);
+        // Cargo leaves these in what it fetches and vendors, which belongs to no workspace around it.
+        let is_fetched =
+            |root: &Path| [".cargo-ok", ".cargo-checksum.json"].iter().any(|name| root.join(name).exists());
+        let mut workspace = manifest.with_file_name("");
+        if !is_fetched(&workspace) {
+            let locate = ["locate-project", "--workspace", "--message-format=plain"];
+            workspace = path_from(Command::new(variable("CARGO")?).args(locate))?.with_file_name("");
+        }
+        let invocation = Invocation::of_parent()?;
         Ok(Self {
+            is_own_work: invocation.command() != "install"
+                && !is_fetched(&workspace)
+                && workspace.join("Cargo.lock").exists(),
             name: variable("CARGO_PKG_NAME")?,
-            manifest: variable("CARGO_MANIFEST_PATH")?.into(),
-            workspace: path_from(Command::new(variable("CARGO")?).args(locate))?.with_file_name(""),
+            manifest,
             target: variable("TARGET")?,
             profile_directory: profile_directory.display().to_string(),
             ptx_directory: target_directory.join("warpsafe"),
             sysroot: path_from(Command::new(variable("RUSTC")?).arg("--print=sysroot"))?,
             out,
+            workspace,
+            invocation,
         })
+    }
+
+    /// `test` and `bench` have no directories of their own.
+    pub fn profile(&self) -> &str {
+        let implied = match (&*self.profile_directory, self.invocation.command()) {
+            ("debug", "test" | "t") => "test",
+            ("debug", _) => "dev",
+            ("release", "bench") => "bench",
+            (name, _) => name,
+        };
+        self.invocation.values("--profile").next().unwrap_or(implied)
     }
 
     /// The device build's target directory. The packages of a workspace share it.

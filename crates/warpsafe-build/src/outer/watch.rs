@@ -4,15 +4,28 @@ use super::device_build::Built;
 use super::package::Package;
 use super::{Result, compile};
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-pub fn run(package: &Package, built: &Built) -> Result<()> {
-    let mut files: BTreeSet<PathBuf> = built.local_manifests.iter().cloned().collect();
+/// The settings of a profile that change a kernel, as the environment names them.
+const PROFILE_KEYS: [&str; 2] = ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS"];
+
+pub fn run(package: &Package, builds: &[Built]) -> Result<()> {
+    let mut files = BTreeSet::from_iter(builds.iter().flat_map(|built| built.local_manifests.clone()));
     files.extend(["Cargo.toml", "Cargo.lock"].map(|name| package.workspace.join(name)));
+    let homes =
+        env::var_os("CARGO_HOME").map(PathBuf::from).or(env::home_dir().map(|home| home.join(".cargo")));
+    let configured =
+        package.invocation.directory.ancestors().map(|directory| directory.join(".cargo")).chain(homes);
+    files.extend(configured.flat_map(|directory| ["config.toml", "config"].map(|name| directory.join(name))));
+
     let mut variables = BTreeSet::from(compile::SETTINGS.map(String::from));
     variables.insert("WARPSAFE_ARCH".into());
-    for text in built.local_files.iter().flat_map(|file| dep_info(file)) {
+    // A custom profile inherits from one of the other two.
+    for profile in [&package.profile().to_uppercase().replace('-', "_"), "DEV", "RELEASE"] {
+        variables.extend(PROFILE_KEYS.map(|key| format!("CARGO_PROFILE_{profile}_{key}")));
+    }
+    for text in builds.iter().flat_map(|built| &built.local_files).flat_map(|file| dep_info(file)) {
         files.extend(sources(&text).map(|source| package.workspace.join(source)));
         let used = text.lines().filter_map(|line| line.strip_prefix("# env-dep:")?.split('=').next());
         variables
@@ -23,9 +36,11 @@ pub fn run(package: &Package, built: &Built) -> Result<()> {
         ["src/bin", "examples", "tests", "benches"].map(|name| package.manifest.with_file_name(name)),
     );
     files.retain(|file| file.exists() && !file.starts_with(package.build_directory()));
-    if built.failure.is_some() {
-        // The cause may be outside any file, so a file that never exists has cargo try again.
-        files.insert(package.out.join("the-device-build-failed"));
+    // A failure's cause may be outside any file, and `cargo install --path` shares its output with
+    // builds that need more. A file that never exists has cargo run the script again.
+    let has_failed = package.is_own_work && builds.iter().any(|built| built.failure.is_some());
+    if has_failed || package.invocation.command() == "install" {
+        files.insert(package.out.join("run-again"));
     }
     files.iter().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
     variables.iter().for_each(|name| println!("cargo::rerun-if-env-changed={name}"));
