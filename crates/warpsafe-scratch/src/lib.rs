@@ -3,12 +3,17 @@
 //! They stay under `target/tmp/scratch/`, where a failure can be examined. They share one target
 //! directory, so their dependencies are built once; so every package needs a name of its own.
 
+use std::ffi::OsStr;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 /// The source of the first program, whose kernel is `reverse`.
 pub const FIRST_PROGRAM: &str = include_str!("../../../examples/tour/src/bin/reverse.rs");
+
+/// What `PROBE` stands for in [`Project::write_all`].
+const PROBE: &str = include_str!("probe.rs");
 
 /// A new [`Project`] of this name. Only an integration test can call it.
 #[macro_export]
@@ -68,22 +73,59 @@ impl Project {
         fs::write(self.path(file), text).unwrap();
     }
 
+    /// Writes several files. A line `--- name` starts a file, and `+++ name` adds to one. The word
+    /// `PROBE` stands for the macros of `probe.rs`, and `CRATES` for the path of warpsafe's crates.
+    pub fn write_all(&self, files: &str) {
+        let indent = files.lines().find_map(|line| line.find(['-', '+'])).unwrap();
+        let (crates, mut file) = (workspace().join("crates"), "");
+        for line in files.trim_end().lines().skip(1).map(|line| line.get(indent..).unwrap_or_default()) {
+            match line.split_at_checked(4) {
+                Some(("--- ", name)) => (file, ()) = (name, self.write(name, "")),
+                Some(("+++ ", name)) => file = name,
+                _ => {
+                    let line = line.replace("CRATES", crates.to_str().unwrap()).replace("PROBE", PROBE);
+                    self.write(file, &format!("{}{line}\n", self.read(file)));
+                }
+            }
+        }
+    }
+
+    /// The text of a file.
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap()
+    }
+
     /// Replaces `old`, which must be in the file exactly once.
     #[track_caller]
     pub fn edit(&self, file: &str, old: &str, new: &str) {
-        let text = fs::read_to_string(self.path(file)).unwrap();
+        let text = self.read(file);
         assert_eq!(text.matches(old).count(), 1, "{old:?} must be in {file} once:\n{text}");
         self.write(file, &text.replace(old, new));
     }
 
     /// Cargo with these arguments. Of warpsafe's variables it inherits only the choice of device.
+    /// Nor does it inherit the path to the toolchain's libraries, which only rustup's proxy sets.
     pub fn cargo(&self, arguments: &str) -> Run {
         let mut cargo = command_without(env!("CARGO"), |name| {
-            name.starts_with("WARPSAFE_") && name != "WARPSAFE_DEVICE" || name.starts_with("CARGO_TERM_")
+            name.starts_with("WARPSAFE_") && name != "WARPSAFE_DEVICE"
+                || name.starts_with("CARGO_TERM_")
+                || name == "LD_LIBRARY_PATH"
         });
         cargo.arg("--color=never").args(arguments.split_whitespace()).current_dir(&self.directory);
         cargo.env("CARGO_TARGET_DIR", &self.target).env("CARGO_BUILD_BUILD_DIR", &self.target);
         Run(cargo)
+    }
+
+    /// Any program, in the project's directory.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Run {
+        let mut command = Command::new(program);
+        command.current_dir(&self.directory);
+        Run(command)
+    }
+
+    /// The target directory that all projects share.
+    pub fn target(&self) -> &Path {
+        &self.target
     }
 
     /// The readable copy of a kernel from a debug build.
@@ -105,13 +147,13 @@ impl Project {
     }
 }
 
-/// Commits warpsafe's working tree, as it is now, to a new `repository`, and returns the commit's
+/// Commits the files in `tree`, as they are now, to a new `repository`, and returns the commit's
 /// hash. The same files give the same hash, so cargo does not build them again.
-pub fn commit_working_tree(repository: &Path) -> String {
+pub fn commit(tree: &Path, repository: &Path) -> String {
     let git = |arguments: &str| {
         let mut git = command_without("git", |name| name.starts_with("GIT_"));
-        git.args(arguments.split_whitespace()).current_dir(workspace());
-        git.env("GIT_DIR", repository).env("GIT_WORK_TREE", workspace());
+        git.args(arguments.split_whitespace()).current_dir(tree);
+        git.env("GIT_DIR", repository).env("GIT_WORK_TREE", tree);
         git.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_SYSTEM", "/dev/null");
         for role in ["AUTHOR", "COMMITTER"] {
             let fields = [("NAME", "test"), ("EMAIL", "test@invalid"), ("DATE", "2000-01-01T00:00:00Z")];
@@ -147,9 +189,28 @@ pub struct Printed {
 
 impl Run {
     /// Sets an environment variable.
-    pub fn env(mut self, name: &str, value: &str) -> Self {
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.0.env(name, value);
         self
+    }
+
+    /// Adds one argument, which may hold spaces.
+    pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
+        self.0.arg(argument);
+        self
+    }
+
+    /// Puts the command and its children in a process group of their own.
+    pub fn in_own_group(mut self) -> Self {
+        self.0.process_group(0);
+        self
+    }
+
+    /// Runs the command, which must succeed, and joins the marks that `show!` printed.
+    #[track_caller]
+    pub fn marks(self) -> String {
+        let stdout = self.succeeds().stdout;
+        Vec::from_iter(stdout.split("mark: ").skip(1).filter_map(|rest| rest.lines().next())).join(" ")
     }
 
     /// Runs the command, which must succeed.

@@ -1,20 +1,6 @@
 //! What `cargo build` does in a user's package.
 
-use warpsafe_scratch::{Project, commit_working_tree, project};
-
-#[test]
-fn a_git_dependency_builds_and_runs_the_first_program() {
-    let project = project!("from-git");
-    let repository = project.path("warpsafe.git");
-    let commit = commit_working_tree(&repository);
-    project.write_manifest(|_| format!("git = \"file://{}\", rev = {commit:?}", repository.display()));
-
-    assert_eq!(project.cargo("run").succeeds().stdout, "[255, 254, 253, 252]\n");
-    let ptx = project.ptx("from_git_reverse");
-    for expected in [".entry", "ld.global", "st.shared", "bar.sync", "ld.shared", "st.global"] {
-        assert!(ptx.contains(expected), "no {expected} in:\n{ptx}");
-    }
-}
+use warpsafe_scratch::{Project, project, workspace};
 
 #[test]
 fn the_environment_overrides_the_architecture_in_the_build_script() {
@@ -92,4 +78,75 @@ fn a_type_error_is_shown_once() {
     project.edit("src/main.rs", "let tile: Global<", "let tile: Shared<");
     project.cargo("build").succeeds();
     assert!(project.ptx("mistyped_reverse").contains(".entry"));
+}
+
+#[test]
+fn a_forgotten_build_script_gives_the_line_to_add() {
+    let project = project!("forgotten");
+    std::fs::remove_file(project.path("build.rs")).unwrap();
+    project.write_all(
+        "
+        --- src/main.rs
+        PROBE
+        marked!(kernel, 1);
+        fn main() { show!(kernel); }
+        ",
+    );
+    let stdout = project.cargo("run").succeeds().stdout;
+    let advice = stdout.lines().find(|line| line.contains("fn main()")).expect(&stdout);
+    assert!(stdout.contains("`warpsafe-build` in its `[build-dependencies]`"), "{stdout}");
+    project.write("build.rs", advice);
+    assert_eq!(project.cargo("run").marks(), "1");
+}
+
+#[test]
+fn a_killed_build_leaves_nothing_that_breaks_the_next() {
+    let project = project!("killed");
+    project.write_all(
+        r#"
+        --- build.rs
+        use std::env;
+        fn main() {
+            let role = env::var("WARPSAFE_BUILD_ROLE").ok();
+            let is_ours = env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "killed");
+            if role.is_some() && role == env::var("KILL_AT").ok() && is_ours && !env::args().any(|a| a == "-vV") {
+                std::process::Command::new("sh").args(["-c", "kill -9 0"]).status().unwrap();
+            }
+            warpsafe_build::build();
+        }
+        --- src/main.rs
+        PROBE
+        marked!(kernel, 100);
+        fn main() { show!(kernel); }
+        "#,
+    );
+    for (old, role) in (100..).zip(["rustc", "linker", "compiler"]) {
+        let new = (old + 1).to_string();
+        project.edit("src/main.rs", &format!("kernel, {old}"), &format!("kernel, {new}"));
+        let stderr = project.cargo("build").env("KILL_AT", role).in_own_group().fails().stderr;
+        assert!(!stderr.contains("error"), "cargo outlived the {role}:\n{stderr}");
+        assert_eq!(project.cargo("run").marks(), new);
+    }
+}
+
+#[test]
+fn a_toolchain_that_cannot_be_used_is_told_which_ones_can() {
+    let (project, compiler) = (project!("toolchain"), workspace().join("crates/warpsafe-compiler"));
+    project.write("lib/empty.rs", "");
+    let rustc = |arguments: &str, source| {
+        arguments.split(' ').fold(project.command("rustc"), |run, word| run.arg(word)).arg(source).succeeds()
+    };
+    rustc("--edition=2024 -o script", compiler.join("build.rs"));
+    project.write("fake.rs", "fn main() { println!(\".\") }");
+    rustc("-o fake", project.path("fake.rs"));
+    std::os::unix::fs::symlink(compiler.join("src/llvm"), project.path("src/llvm")).unwrap();
+
+    let expect = |reason: &str| {
+        let stdout = project.command(project.path("script")).env("RUSTC", "./fake").succeeds().stdout;
+        let error = stdout.lines().find(|line| line.starts_with("cargo::error=")).expect(&stdout);
+        assert!(error.contains(reason) && error.contains("known to work with Rust 1.93"), "{error}");
+    };
+    expect("has no shared LLVM library");
+    rustc("--crate-type=cdylib -o lib/libLLVM.so.99", project.path("lib/empty.rs"));
+    expect("LLVM has no function `LLVM");
 }
