@@ -32,11 +32,8 @@ fn each_launch_carries_its_own_value() {
         // Nothing waits between the launches, and the host reuses one array for them all.
         for round in 0..8 {
             table = std::array::from_fn(|i| table[i] + i as u16 + round);
-            device.launch(
-                look_up,
-                Launch::Threads(256),
-                (&table, &input, outs.push_mut(device.zeros(256)?)),
-            )?;
+            outs.push(device.zeros(256)?);
+            device.launch(look_up, Launch::Threads(256), (&table, &input, outs.last_mut().unwrap()))?;
         }
         let expected = |n: u32| (0..256).rev().map(move |i| n * i + n * (n - 1) / 2);
         outs.iter().zip(1..).try_for_each(|(out, n)| assert_holds(device, out, expected(n)))

@@ -154,10 +154,11 @@ fn gather(block: Block<32>, seed: u64, parts: HandOff<(u8, u64)>, out: Output<[u
 fn check_gather(device: &Device, blocks: u64, launches: u64) -> Result {
     let (mut parts, mut outs) = (device.upload(&vec![(0, 0); blocks as usize])?, Vec::new());
     for seed in 0..launches {
+        outs.push(device.zeros(2)?);
         device.launch(
             gather,
             Launch::Blocks(blocks as usize),
-            (seed, &mut parts, outs.push_mut(device.zeros(2)?)),
+            (seed, &mut parts, outs.last_mut().unwrap()),
         )?;
     }
     let total = |seed: u64| (0..blocks).map(|block| 1 + seed + 32 * block).sum();
