@@ -59,7 +59,7 @@ pub enum Error {
         /// How much there is.
         available: usize,
     },
-    /// The program holds no PTX for this kernel, or none that matches the host's types.
+    /// The program holds no PTX for this kernel, or none that matches the host's types and features.
     NotCompiled {
         /// The kernel's name.
         kernel: &'static str,
