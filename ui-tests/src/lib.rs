@@ -25,6 +25,9 @@ mod language {}
 #[doc = include_str!("../../book/src/running.md")]
 mod running {}
 
+#[doc = include_str!("../../book/src/rust.md")]
+mod rust {}
+
 #[doc = include_str!("../../book/src/shared.md")]
 mod shared {}
 

@@ -6,7 +6,7 @@ pub struct Row {
     pub ours_us: f64,
     pub peer: &'static str,
     pub peer_us: f64,
-    /// The least time that the GPU's bandwidth and arithmetic rate allow.
+    /// The least time that the GPU's bandwidth and arithmetic rate allow. On the host, the peer's time.
     pub floor_us: f64,
 }
 
@@ -19,12 +19,12 @@ pub fn print_tsv(rows: &[Row]) {
 
 pub fn print(rows: &[Row]) {
     println!(
-        "{:<34} {:>10} {:>6} {:>10} {:>10} {:>6}",
+        "{:<38} {:>10} {:>6} {:>10} {:>10} {:>6}",
         "case", "ours (us)", "peer", "peer (us)", "floor (us)", "ratio"
     );
     for Row { case, ours_us, peer, peer_us, floor_us, .. } in rows {
         println!(
-            "{case:<34} {ours_us:>10.2} {peer:>6} {peer_us:>10.2} {floor_us:>10.2} {:>6.3}",
+            "{case:<38} {ours_us:>10.2} {peer:>6} {peer_us:>10.2} {floor_us:>10.2} {:>6.3}",
             ours_us / peer_us
         );
     }

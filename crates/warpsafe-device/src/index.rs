@@ -112,7 +112,10 @@ impl<T: Plane + ?Sized> Position<T> for (usize, usize) {
     note = "each block has its own copy: use `block.thread()`, not `grid.thread()`",
     note = "an array takes a `usize`, and a `Tile` takes `(row, column)`; for a range, use `slice`"
 )]
-pub trait SharedIndex<T: Shape + ?Sized>: Selection<T> {}
+pub trait SharedIndex<T: Shape + ?Sized>: Selection<T, Output = Self::Selected> {
+    /// An element, or a slice for a range.
+    type Selected: ?Sized;
+}
 
 /// A position in global memory: `usize`, [`GridIndex`] or a range, or `(row, column)` in two dimensions.
 #[diagnostic::on_unimplemented(
@@ -120,18 +123,31 @@ pub trait SharedIndex<T: Shape + ?Sized>: Selection<T> {}
     note = "a slice takes a `usize` or a `GridIndex`, and a `Matrix` takes `(row, column)`; for a range, use `slice`",
     note = "positions are 64 bits wide: convert with `as usize` before you multiply"
 )]
-pub trait GlobalIndex<T: Shape + ?Sized>: Selection<T> {}
+pub trait GlobalIndex<T: Shape + ?Sized>: Selection<T, Output = Self::Selected> {
+    /// An element, or a slice for a range.
+    type Selected: ?Sized;
+}
 
 #[diagnostic::do_not_recommend]
-impl<T: Line + ?Sized> SharedIndex<T> for usize {}
+impl<T: Line + ?Sized> SharedIndex<T> for usize {
+    type Selected = T::Elem;
+}
 #[diagnostic::do_not_recommend]
-impl<T: Plane + ?Sized> SharedIndex<T> for (usize, usize) {}
+impl<T: Plane + ?Sized> SharedIndex<T> for (usize, usize) {
+    type Selected = T::Elem;
+}
 #[diagnostic::do_not_recommend]
-impl<T: Line + ?Sized> GlobalIndex<T> for usize {}
+impl<T: Line + ?Sized> GlobalIndex<T> for usize {
+    type Selected = T::Elem;
+}
 #[diagnostic::do_not_recommend]
-impl<T: Line + ?Sized> GlobalIndex<T> for GridIndex {}
+impl<T: Line + ?Sized> GlobalIndex<T> for GridIndex {
+    type Selected = T::Elem;
+}
 #[diagnostic::do_not_recommend]
-impl<T: Plane + ?Sized> GlobalIndex<T> for (usize, usize) {}
+impl<T: Plane + ?Sized> GlobalIndex<T> for (usize, usize) {
+    type Selected = T::Elem;
+}
 
 /// What indexing by `Self` gives. Other crates cannot name this, which seals the two index traits.
 pub trait Selection<T: Shape + ?Sized> {
@@ -175,9 +191,13 @@ macro_rules! selections {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T: Line + ?Sized> SharedIndex<T> for $Range {}
+        impl<T: Line + ?Sized> SharedIndex<T> for $Range {
+            type Selected = [T::Elem];
+        }
         #[diagnostic::do_not_recommend]
-        impl<T: Line + ?Sized> GlobalIndex<T> for $Range {}
+        impl<T: Line + ?Sized> GlobalIndex<T> for $Range {
+            type Selected = [T::Elem];
+        }
     )*};
 }
 selections!(positions Line: usize; Line: GridIndex; Plane: (usize, usize););

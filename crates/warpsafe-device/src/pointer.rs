@@ -188,8 +188,8 @@ macro_rules! pointers {
             }
         }
 
-        pointers!(@index [I: $Index<T>] $Read<'_, T>, Shape, I);
-        pointers!(@index [] $Mut<'_, T>, Plane, (usize, usize));
+        pointers!(@index [I: $Index<T>] $Read<'_, T>, Shape, I, I::Selected);
+        pointers!(@index [] $Mut<'_, T>, Plane, (usize, usize), T::Elem);
 
         impl<T: Plane + ?Sized> IndexMut<(usize, usize)> for $Mut<'_, T> {
             #[inline]
@@ -242,9 +242,9 @@ macro_rules! pointers {
             }
         }
     };
-    (@index [$($generics:tt)*] $Pointer:ty, $Shape:ident, $At:ty) => {
+    (@index [$($generics:tt)*] $Pointer:ty, $Shape:ident, $At:ty, $Output:ty) => {
         impl<T: $Shape + ?Sized, $($generics)*> Index<$At> for $Pointer {
-            type Output = <$At as Selection<T>>::Output;
+            type Output = $Output;
 
             #[inline]
             fn index(&self, at: $At) -> &Self::Output {

@@ -150,3 +150,19 @@ fn a_toolchain_that_cannot_be_used_is_told_which_ones_can() {
     rustc("--crate-type=cdylib -o lib/libLLVM.so.99", project.path("lib/empty.rs"));
     expect("LLVM has no function `LLVM");
 }
+
+#[test]
+fn line_tables_name_the_users_lines_and_only_on_request() {
+    let project = project!("lines");
+    project.cargo("build").succeeds();
+    assert!(!project.ptx("lines_reverse").contains(".loc\t"));
+
+    project.cargo("build").env("WARPSAFE_LINE_TABLES", "1").succeeds();
+    let ptx = project.ptx("lines_reverse");
+    let file = ptx.lines().find(|line| line.contains(".file") && line.contains("main.rs")).expect(&ptx);
+    let before_load = &ptx[..ptx.find("ld.shared").unwrap()];
+    let location = Vec::from_iter(before_load.rsplit_once(".loc\t").unwrap().1.split_whitespace().take(2));
+    let line = 1 + warpsafe_scratch::FIRST_PROGRAM.lines().position(|line| line.contains("255 - i")).unwrap();
+    assert_eq!(location, [file.split_whitespace().nth(1).unwrap(), &line.to_string()], "{ptx}");
+    assert!(!ptx.contains("debug") && !ptx.contains(".section"), "ptxas would not optimise:\n{ptx}");
+}

@@ -70,8 +70,8 @@ fn mandelbrot() {
         let mut out = device.zeros(100)?.into_matrix(10, 10)?;
         device.launch(compute::mandelbrot, out.tiles(8, 32), (50, &mut out))?;
         let steps = device.download(&out)?;
-        // The real axis from -2 to 0.25 lies in the set. -2 - 1.25i leaves at once, and 0.25 + i in 3 steps.
-        assert_eq!((&steps[50..60], steps[0], steps[99]), (&[50; 10][..], 1, 3));
+        // The real axis from -2 to 0.25 lies in the set. -2 - 1.25i leaves at once, and 0.25 + i in 4 steps.
+        assert_eq!((&steps[50..60], steps[0], steps[99]), (&[50; 10][..], 1, 4));
         Ok(())
     });
 }

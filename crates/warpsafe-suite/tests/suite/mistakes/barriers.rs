@@ -47,7 +47,8 @@ fn bins_are_zeroed_before_anyone_adds_to_them() {
 fn a_tile_is_not_refilled_while_it_is_read() {
     #[kernel]
     fn transpose(block: Block<256>, input: Global<[f32]>, out: Output<[f32]>) {
-        let (mut tile, mut rest) = (block.shared::<Tile<f32, 16, 16>>(|_| 0.0), out.chunk(block, 768).1);
+        let (mut tile, mut rest) =
+            (block.shared::<Tile<f32, 16, 16>>(|_| 0.0), out.chunk(block, input.len()).1);
         for matrix in input.chunks_exact(256) {
             block.sync(&mut tile).fill(|(r, c)| matrix[16 * r + c]);
             let (tile, (out, later)) = (block.sync(&tile), rest.split_at(256));

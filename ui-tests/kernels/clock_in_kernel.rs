@@ -1,11 +1,10 @@
-//! The line is left out of the device build, and prints when the kernel runs on the CPU.
+//! A kernel may print, but reading the clock needs the operating system.
 
 use warpsafe::prelude::*;
 
 #[kernel]
 fn copy(block: Block<64>, input: Global<[i32]>, out: Output<[i32]>) {
-    #[cfg(not(warpsafe_gpu))]
-    println!("a thread starts");
+    let _started = std::time::Instant::now();
     out.set(Thread, input.get_or(block.grid().thread(), 0));
 }
 
