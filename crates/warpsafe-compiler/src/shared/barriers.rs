@@ -42,14 +42,10 @@ pub struct Barriers<'a> {
 }
 
 #[derive(Default)]
-struct Survey {
-    /// The nodes that an access reaches with no barrier between, and conflicts with.
-    conflicts: BTreeSet<usize>,
-    unsettled: BTreeSet<(usize, usize)>,
-}
-
 pub struct Choice {
     pub kept: BTreeSet<usize>,
+    /// The kept barriers that a conflicting access reaches.
+    conflicts: BTreeSet<usize>,
     /// Pairs of boxes where the second may have been touched since the last barrier when the first is made.
     pub unsettled: BTreeSet<(usize, usize)>,
 }
@@ -132,24 +128,32 @@ impl<'a> Barriers<'a> {
 
     /// `overlap` says whether the boxes of two nodes share memory.
     pub fn choose(&self, overlap: impl Fn(usize, usize) -> bool) -> Choice {
-        // One at a time, since each barrier that is kept may spare those after it.
-        let mut kept = BTreeSet::new();
-        while let Some(&first) = self.survey(&kept, &overlap).conflicts.difference(&kept).next() {
-            kept.insert(first);
-        }
-        // Round a loop, it may also spare one before it.
-        for spare in &kept - &self.survey(&kept, &overlap).conflicts {
-            kept.remove(&spare);
-            if !self.survey(&kept, &overlap).conflicts.is_subset(&kept) {
-                kept.insert(spare);
+        let mut best = self.complete(BTreeSet::new(), &overlap);
+        // A barrier may have been kept for accesses that one kept later now stands between.
+        loop {
+            let other = self.complete(&best.kept & &best.conflicts, &overlap);
+            if other.kept.len() >= best.kept.len() {
+                return best;
             }
+            best = other;
         }
-        Choice { unsettled: self.survey(&kept, &overlap).unsettled, kept }
     }
 
-    /// What follows if only the `kept` barriers stay.
-    fn survey(&self, kept: &BTreeSet<usize>, overlap: &impl Fn(usize, usize) -> bool) -> Survey {
-        let (blocks, mut survey) = (&self.facts.body.blocks, Survey::default());
+    /// Adds to the `kept` barriers until every conflict has one.
+    fn complete(&self, mut kept: BTreeSet<usize>, overlap: &impl Fn(usize, usize) -> bool) -> Choice {
+        loop {
+            let choice = self.survey(&kept, overlap);
+            if choice.kept == kept {
+                return choice;
+            }
+            kept = choice.kept;
+        }
+    }
+
+    /// Follows the accesses past all but the `kept` barriers, and keeps each that one conflicts with.
+    fn survey(&self, kept: &BTreeSet<usize>, overlap: &impl Fn(usize, usize) -> bool) -> Choice {
+        let (blocks, mut survey) =
+            (&self.facts.body.blocks, Choice { kept: kept.clone(), ..Choice::default() });
         let mut on_entry = vec![self.nothing(); blocks.len()];
         let mut pending: BTreeSet<usize> =
             (0..blocks.len()).filter(|&block| !self.events[block].is_empty()).collect();
@@ -166,7 +170,8 @@ impl<'a> Barriers<'a> {
                     Event::Allocate => self.touched_boxes(&touched).any(|other| overlap(*node, other)),
                 };
                 survey.conflicts.extend(conflicts.then_some(*node));
-                if matches!(event, Event::Barrier) || kept.contains(node) {
+                survey.kept.extend(conflicts.then_some(*node));
+                if matches!(event, Event::Barrier) || survey.kept.contains(node) {
                     touched.clear();
                 } else if matches!(event, Event::Allocate) {
                     survey.unsettled.extend(self.touched_boxes(&touched).map(|other| (*node, other)));
