@@ -43,7 +43,7 @@ pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, V
         entry: request.entry,
         shared_bytes: plan.bytes,
         cooperative: plan.cooperative,
-        open_stack: !facts.helpers.is_empty(),
+        open_stack: plan.open_stack,
     })
 }
 

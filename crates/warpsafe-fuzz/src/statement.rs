@@ -58,6 +58,10 @@ impl Writer {
     }
 
     fn declaration(&mut self, place: Place) -> String {
+        if self.random.u8(..12) == 0 {
+            let value = format!("paths({} % 6)", self.value(WORD, Thread));
+            return self.declare(WORD, Thread, &value);
+        }
         let (ty, level) = (self.any_type(), self.level_from(place.control));
         let value = self.value(ty, level);
         self.declare(ty, level, &value)

@@ -69,8 +69,25 @@ define i32 @warpsafe.dynamic(i32 %site, i32 %offset, i64 %align) {
   ret i32 %address
 }
 
+; ptxas 13.0 takes a warp to be together again after a recursive call, and drops a plain `bar.warp.sync`.
+; On an H100 it is not, so shuffles read lanes that have not arrived. This mask is full too, but ptxas
+; cannot know that: the top half of the kernel's number is zero.
+define internal void @regroup() alwaysinline convergent {
+  br i1 $OPEN_STACK$, label %wait, label %done
+wait:
+  %zero = load volatile i32, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @warpsafe_control, i64 20)
+  %thread = call i32 @warpsafe.thread()
+  %none = and i32 %zero, %thread
+  %all = xor i32 %none, -1
+  call void @llvm.nvvm.bar.warp.sync(i32 %all)
+  br label %done
+done:
+  ret void
+}
+
 ; Only those that the plan keeps are left.
 define void @warpsafe.open(i32 %site, i32 %operation, i1 zeroext %shared, i64 %address) {
+  call void @regroup()
   call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
   ret void
 }
@@ -79,9 +96,11 @@ define void @warpsafe.barrier(i32 %team) {
   switch i32 %team, label %done [ i32 1, label %block
                                   i32 2, label %warp ]
 block:
+  call void @regroup()
   call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
   br label %done
 warp:
+  call void @regroup()
   call void @llvm.nvvm.bar.warp.sync(i32 -1)
   br label %done
 done:
@@ -89,6 +108,7 @@ done:
 }
 
 define i32 @warpsafe.shuffle(i32 %mode, i32 %word, i32 %by) {
+  call void @regroup()
   %frozen = freeze i32 %word
   switch i32 %mode, label %lane [ i32 1, label %up
                                   i32 2, label %down
@@ -108,6 +128,7 @@ xor:
 }
 
 define i32 @warpsafe.ballot(i1 zeroext %vote) {
+  call void @regroup()
   %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %vote)
   ret i32 %votes
 }

@@ -37,6 +37,7 @@ pub fn define(module: &Module, request: &Request, plan: &Plan) {
         &include_str!("primitives.ll")
             .replace("$THREADS$", &request.block_threads.to_string())
             .replace("$STATIC_BYTES$", &plan.bytes.to_string())
+            .replace("$OPEN_STACK$", &plan.open_stack.to_string())
             .replace("$ALIGN$", &plan.align.to_string()),
     );
     for function in Marker::ALL.iter().filter_map(|marker| module.function(marker.symbol())) {

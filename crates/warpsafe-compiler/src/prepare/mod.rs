@@ -36,6 +36,7 @@ pub const SITED: [Marker; 3] = [Marker::Allocate, Marker::Dynamic, Marker::Open]
 pub fn run(module: &Module, machine: &Machine, architecture: Architecture) -> Request {
     retarget::run(module, machine);
     printing::mark_plain_formats(module);
+    printing::leave_formatting_alone(module);
     inline_ptx::define(module);
     markers::describe(module);
     module.run(INLINE, None);
@@ -72,9 +73,12 @@ pub fn inlined_copy<'a>(module: &Module<'a>, request: &Request) -> Module<'a> {
     support.for_each(|function| function.set_linkage(Linkage::LLVMInternalLinkage));
     copy.run("globaldce", None);
     let helpers = || {
-        copy.functions()
-            .into_iter()
-            .filter(|f| !f.is_declaration() && f.name() != request.entry && f.name() != symbol!(print))
+        copy.functions().into_iter().filter(|f| {
+            !f.is_declaration()
+                && f.name() != request.entry
+                && f.name() != symbol!(print)
+                && !f.has_attribute("optnone")
+        })
     };
     if helpers().next().is_some() {
         inline_while(&copy, || helpers().for_each(always_inline));

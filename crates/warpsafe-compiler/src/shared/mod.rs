@@ -27,6 +27,8 @@ pub struct Plan {
     /// The widest team in which a thread may wait for another.
     pub waits: Level,
     pub cooperative: bool,
+    /// Whether it recurses, calls through a pointer or prints.
+    pub open_stack: bool,
 }
 
 pub fn plan(facts: &Facts, request: &Request) -> Result<Plan, Diagnostic> {
@@ -65,6 +67,7 @@ pub fn plan(facts: &Facts, request: &Request) -> Result<Plan, Diagnostic> {
         bytes: slots.bytes.next_multiple_of(dynamic_align),
         align: slots.align.max(dynamic_align),
         waits: waits.min().unwrap_or(Level::Thread),
+        open_stack: !facts.helpers.is_empty(),
         cooperative: facts.body.nodes.iter().chain(helpers()).any(is_grid_barrier),
     })
 }

@@ -94,10 +94,9 @@ fn check<T: Float>(
     for device in devices() {
         let found = evaluate(&device, function, &x, &y);
         let expected = |i: usize| match function(x[i], y[i]) {
-            // `pxfm` departs from C in the sign of some zeros, and in 1 to the power NaN.
-            host if !device.is_gpu() || host.is_zero() && exact(x[i], y[i]).is_zero() || y[i].is_nan() => {
-                host
-            }
+            // `pxfm` departs from C in the sign of some zeros, and in the powers with a NaN that are 1.
+            host if !device.is_gpu() || host.is_zero() && exact(x[i], y[i]).is_zero() => host,
+            host if name == "powf" && (x[i].is_nan() || y[i].is_nan()) => host,
             _ => exact(x[i], y[i]),
         };
         let (ulps, i) = (0..x.len()).map(|i| (found[i].ulps(expected(i)), i)).max().unwrap();

@@ -44,6 +44,7 @@ fn steps(block: Block<32>, count: u32) {
 
 #[test]
 fn each_device_prints_what_the_host_would() {
+    assert!(warpsafe::compiled(formats).unwrap().ptx.len() < 1 << 20, "the driver would take minutes");
     let x = [1.5, -0.1, 3e20];
     let printed = output_of_child(|| {
         on_each_device(|device| {

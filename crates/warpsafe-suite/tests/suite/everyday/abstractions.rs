@@ -186,6 +186,7 @@ fn a_recursive_helper_between_barriers() {
     fn kernel(block: Block<64>, input: Global<[u32]>, out: Output<[u32]>) {
         out.set(Thread, block_sum(block, paths(rotate(block, own(block, input), 1) % 6)));
     }
+    assert_mentions(compiled(kernel).unwrap().ptx, &["bar.warp.sync"]);
     check(kernel, |x, _| x.iter().map(|value| [1, 1, 2, 3, 5, 8][*value as usize % 6]).sum());
 }
 
