@@ -124,10 +124,10 @@ pub fn ballot(collective: &Collective, vote: bool) -> u32 {
 /// Has the compiler refuse to follow any pointer in `closure`.
 #[inline]
 pub fn captures<F>(closure: &F) -> &F {
-    // SAFETY: the marker returns its argument.
     if const { size_of::<F>() == 0 } {
         closure
     } else {
+        // SAFETY: the marker returns its argument.
         unsafe { &*marker::captures(core::ptr::from_ref(closure).cast()).cast() }
     }
 }
