@@ -58,7 +58,7 @@ fn fault(user: Value, used: Value) -> Option<Diagnostic> {
         && !used.name().starts_with("warpsafe_")
         && (!used.is_immutable() || used.is_declaration())
     {
-        let title = match used.path().split_once("::{{constant}}") {
+        let title = match used.path().split_once("::{") {
             Some((name, rest)) if rest.contains("__RUST_STD_INTERNAL") => {
                 format!("this kernel uses `{name}`, which belongs to a thread of the host")
             }

@@ -10,6 +10,7 @@ pub const PLAIN_FORMATS: &str = "warpsafe.plain_formats";
 pub fn mark_plain_formats(module: &Module) {
     let Some(print) = module.function(symbol!(print)) else { return };
     let is_custom = |path: String| {
+        let path = path.replace("&mut ", "&");
         let ty = path.trim_start_matches(['<', '&']).split_once(" as core::fmt::").map_or("", |(ty, _)| ty);
         let is_standard = ["core::", "warpsafe_device::", "["].iter().any(|start| ty.starts_with(start));
         ty.contains("FromFn")
