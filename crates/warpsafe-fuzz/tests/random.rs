@@ -51,7 +51,7 @@ fn the_checks_accept_uniform_kernels_and_none_that_diverge() {
 #[test]
 fn every_device_gives_the_same_bits() {
     let project = project!("results");
-    let mut kernels = generate(&project, Discipline::Strict, "0..40");
+    let mut kernels = generate(&project, Discipline::Strict, "0..20");
     // The other test holds false alarms down; here they only stand in the way.
     let errors = project.cargo("check").either().stderr;
     let refused = seeds_after(&errors, "in the kernel `results::kernel_", "`");

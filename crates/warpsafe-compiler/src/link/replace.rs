@@ -39,8 +39,15 @@ fn c_name(path: &str) -> String {
     match path.split('.').collect::<Vec<_>>()[..] {
         ["llvm", name, "f32", ..] => format!("{name}f"),
         ["llvm", name, "f64", ..] => name.into(),
-        _ => path.into(),
+        _ => method_name(path).unwrap_or_else(|| path.into()),
     }
+}
+
+/// `f32::atanh`, which rustc's two manglings spell `std::f32::<impl f32>::atanh` and `<f32>::atanh`.
+fn method_name(path: &str) -> Option<String> {
+    let rest = path.split_once("::<impl ").map(|(_, rest)| rest).or(path.strip_prefix('<'))?;
+    let (ty, method) = rest.split_once(">::").filter(|(ty, _)| !ty.contains(' '))?;
+    Some(format!("{ty}::{method}"))
 }
 
 /// Makes calls of the instructions that NVPTX lacks or gets wrong. It computes `frem` through a

@@ -94,9 +94,9 @@ fn check<T: Float>(
     for device in devices() {
         let found = evaluate(&device, function, &x, &y);
         let expected = |i: usize| match function(x[i], y[i]) {
-            // `pxfm` departs from C in the sign of some zeros, and in the powers with a NaN that are 1.
+            // `pxfm` departs from C in the sign of some zeros, and gives NaN for some powers that have a value.
             host if !device.is_gpu() || host.is_zero() && exact(x[i], y[i]).is_zero() => host,
-            host if name == "powf" && (x[i].is_nan() || y[i].is_nan()) => host,
+            host if name == "powf" && exact(x[i], y[i]).is_nan() => host,
             _ => exact(x[i], y[i]),
         };
         let (ulps, i) = (0..x.len()).map(|i| (found[i].ulps(expected(i)), i)).max().unwrap();

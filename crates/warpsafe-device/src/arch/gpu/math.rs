@@ -137,9 +137,7 @@ by_width! {
 macro_rules! inverse_hyperbolic {
     ($($float:ident: $($method:ident $function:ident),*;)*) => {$($(
         const _: () = {
-            #[unsafe(export_name = symbol!(replaces concat!(
-                "std::", stringify!($float), "::<impl ", stringify!($float), ">::", stringify!($method)
-            )))]
+            #[unsafe(export_name = symbol!(replaces concat!(stringify!($float), "::", stringify!($method))))]
             fn stand_in(x: $float) -> $float {
                 $function(x)
             }
