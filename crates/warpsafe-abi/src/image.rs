@@ -74,6 +74,10 @@ pub struct CompiledKernel<'a> {
     pub cooperative: bool,
     /// Whether it recurses or calls through a pointer, so that the driver cannot size its stack.
     pub open_stack: bool,
+    /// What it costs, for people to read. A program's own image leaves this out.
+    pub report: &'a str,
+    /// What makes it slow, as rustc would print it. A program's own image leaves this out.
+    pub warnings: &'a str,
 }
 
 /// A place in the source.
@@ -126,6 +130,7 @@ impl Record<'_> {
                 out.number(kernel.shared_bytes)
                     .number(kernel.cooperative.into())
                     .number(kernel.open_stack.into());
+                out.text(kernel.report).text(kernel.warnings);
             }
         }
     }
@@ -182,6 +187,8 @@ impl<'a> Reader<'a> {
                 shared_bytes: self.number()?,
                 cooperative: self.number()? != 0,
                 open_stack: self.number()? != 0,
+                report: self.text()?,
+                warnings: self.text()?,
             })),
             _ => None,
         }
@@ -225,6 +232,8 @@ mod tests {
             shared_bytes: 1024,
             cooperative: true,
             open_stack: false,
+            report: "barriers 1",
+            warnings: "slow",
         });
         let package = Package { name: "app", version: "0.1.0", features: "a,b" };
         let all = [

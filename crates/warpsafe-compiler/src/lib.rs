@@ -97,6 +97,8 @@ fn record(compiled: &Compiled, digest: u64) -> CompiledKernel<'_> {
         shared_bytes: compiled.shared_bytes,
         cooperative: compiled.cooperative,
         open_stack: compiled.open_stack,
+        report: "",
+        warnings: "",
     }
 }
 

@@ -1,13 +1,12 @@
-//! Has cargo link each program's kernels into it, and writes the readable copies.
+//! Has cargo link each program's kernels into it.
 
 use super::compile::Image;
 use super::device_build::{Built, Kind};
 use super::package::{Package, variable};
-use super::{Result, at, write};
+use super::{Result, copies, write};
 use object::write::Object;
 use object::{Architecture, BinaryFormat, Endianness, SectionFlags, SectionKind, elf};
 use std::collections::BTreeMap;
-use std::fs;
 use warpsafe_abi::image::{self, CompiledKernel, DEV_BUILD, PLAIN_BUILD, Record};
 
 /// The only instruction that reaches unit tests. It reaches every other executable too.
@@ -16,10 +15,12 @@ const EVERYTHING: &str = "rustc-link-arg=";
 /// `images` has one for each program of `builds`.
 pub fn run(package: &Package, builds: &[Built], images: &[Image]) -> Result<()> {
     let groups = group(builds, images);
-    write_copies(package, groups.values().flatten())?;
+    copies::write_all(package, groups.values().flatten())?;
     for (index, (instruction, kernels)) in groups.into_iter().enumerate() {
         let mut image = Vec::new();
-        kernels.into_iter().for_each(|kernel| Record::Kernel(kernel).write(&mut image));
+        for kernel in kernels {
+            Record::Kernel(CompiledKernel { report: "", warnings: "", ..kernel }).write(&mut image);
+        }
         for built in builds.iter().filter(|_| instruction == EVERYTHING) {
             built.failure.iter().for_each(|text| Record::Failure(text).write(&mut image));
             for [name, version, features] in &built.packages {
@@ -74,28 +75,6 @@ fn serves<'a>(kernel: &CompiledKernel<'a>, wanted: &CompiledKernel<'a>) -> bool 
     let code =
         |kernel: &CompiledKernel<'a>| (kernel.name, kernel.fingerprint, kernel.shared_bytes, kernel.ptx);
     code(kernel) == code(wanted) && wanted.sites.iter().all(|site| kernel.sites.contains(site))
-}
-
-/// As `<package>.<profile>.<kernel>.ptx`, in place of those that an earlier build wrote.
-fn write_copies<'a>(package: &Package, kernels: impl Iterator<Item = &'a CompiledKernel<'a>>) -> Result<()> {
-    let (directory, prefix) =
-        (&package.ptx_directory, format!("{}.{}.", package.name, package.profile_directory));
-    for file in at(directory, fs::read_dir(directory))?.flatten() {
-        if file.file_name().to_string_lossy().starts_with(&prefix) {
-            at(&file.path(), fs::remove_file(file.path()))?;
-        }
-    }
-    let mut written = BTreeMap::<&str, Vec<&str>>::new();
-    for kernel in kernels {
-        let (name, namesakes) =
-            (kernel.entry.trim_matches('_'), written.entry(kernel.entry.trim_matches('_')).or_default());
-        if !namesakes.contains(&kernel.ptx) {
-            namesakes.push(kernel.ptx);
-            let number = if namesakes.len() == 1 { String::new() } else { format!(".{}", namesakes.len()) };
-            write(&directory.join(format!("{prefix}{name}{number}.ptx")), kernel.ptx)?;
-        }
-    }
-    Ok(())
 }
 
 fn object_with(image: Vec<u8>) -> Result<Vec<u8>> {

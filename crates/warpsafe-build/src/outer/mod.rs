@@ -1,6 +1,7 @@
 //! The build script's work: run the device build, compile each program, and embed the results.
 
 mod compile;
+mod copies;
 mod device_build;
 mod embed;
 mod helpers;
