@@ -42,6 +42,8 @@ fn source() -> String {
         include_str!("cuda/butterflies.cu"),
         include_str!("cuda/rows.cu"),
         include_str!("cuda/compute.cu"),
+        include_str!("cuda/search.cu"),
+        include_str!("cuda/graphics.cu"),
     ];
     define("SHA_START", &SHA_START) + &define("SHA_ROUNDS", &SHA_ROUNDS) + &files.concat()
 }

@@ -2,8 +2,10 @@
 
 mod butterflies;
 mod compute;
+mod graphics;
 mod lines;
 mod rows;
+mod search;
 mod tiles;
 
 use super::pair::Argument::{Buffer, Filter, Float, Refill, Size, Word};
@@ -43,6 +45,11 @@ pub const ALL: &[(&str, [usize; 3], Case)] = &[
     ("n_body", [4096, 131_072, 50_021], compute::n_body),
     ("black_scholes", [1 << 19, 1 << 25, 20_000_003], compute::black_scholes),
     ("sha256", [1 << 16, 1 << 22, 3_000_017], compute::sha256),
+    ("nearest_centroid", [1 << 16, 1 << 22, 3_000_017], search::nearest_centroid),
+    ("lower_bounds", [1 << 18, 1 << 24, 10_000_019], search::lower_bounds),
+    ("edit_distance", [1 << 16, 1 << 22, 3_000_017], search::edit_distance),
+    ("resize", SQUARE, graphics::resize),
+    ("trace", [1 << 16, 1 << 22, 3_000_017], graphics::trace),
 ];
 
 fn float(random: &mut Rng) -> f32 {
