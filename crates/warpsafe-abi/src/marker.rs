@@ -83,6 +83,10 @@ markers! {
     Captures: safe fn captures(closure: *const u8) -> *const u8;
     /// One of the `.approx` instructions.
     Approximate: safe fn approximate(function: crate::Approximation, x: f32) -> f32;
+    /// A square root that LLVM may not run early. The compiler puts it in place of `std`'s.
+    RootF32: safe fn root_f32(x: f32) -> f32;
+    /// As `root_f32`.
+    RootF64: safe fn root_f64(x: f64) -> f64;
     /// `fma` on pairs of `f16`.
     FusedF16: safe fn fused_f16(a: u32, b: u32, c: u32) -> u32;
     /// `fma` on pairs of `bf16`.

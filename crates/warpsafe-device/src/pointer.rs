@@ -99,8 +99,8 @@ macro_rules! pointers {
             /// The positions and values of elements `t`, `t + n`, ... for thread `t` of a team of `n`.
             #[inline]
             pub fn each<O: Team>(self, _team: O) -> impl Iterator<Item = (T::At<O::Index>, T::Elem)> {
-                // SAFETY: a share is in bounds, and the iterator keeps `'a` alive.
-                self.view.share::<O>().map(move |(at, offset)| (at, unsafe { self.view.element(offset).read() }))
+                // SAFETY: the iterator keeps `'a` alive.
+                unsafe { self.view.read_share::<O>() }
             }
         }
 

@@ -125,6 +125,8 @@ pub trait Shape: Pointee + Sealed {
     #[doc(hidden)]
     const FIXED: bool;
     #[doc(hidden)]
+    const IS_SLICE: bool = false;
+    #[doc(hidden)]
     fn slots(extent: Self::Extent) -> usize;
     /// Slot number `slot`, which must be below [`slots`](Self::slots).
     #[doc(hidden)]
@@ -165,6 +167,7 @@ macro_rules! lines {
             type Elem = T;
             type At<I> = I;
             const FIXED: bool = $fixed;
+            const IS_SLICE: bool = !$fixed;
 
             #[inline]
             fn slots($extent: Self::Extent) -> usize {

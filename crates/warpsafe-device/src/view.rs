@@ -6,6 +6,7 @@ use crate::index::Position;
 use crate::shape::Extent;
 use crate::team::{count, rank};
 use crate::{Line, Plane, Pointee, Shape, Team, Thread};
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 /// An address, and the sizes of the `T` there.
@@ -79,6 +80,46 @@ impl<A: Address, T: Shape + ?Sized> View<A, T> {
                     return Some((slot.at, slot.offset));
                 }
             }
+        })
+    }
+
+    /// The positions and values of the caller's share.
+    ///
+    /// # Safety
+    ///
+    /// The memory must stay readable, and unwritten, while the iterator is in use.
+    #[inline]
+    pub unsafe fn read_share<O: Team>(self) -> impl Iterator<Item = (T::At<O::Index>, T::Elem)> + use<A, T, O>
+    where
+        T::Elem: Copy,
+    {
+        // Nothing can unroll a loop that strides by the size of the grid, so its loads are made in batches.
+        let in_batches = arch::READS_AHEAD
+            && matches!(O::LEVEL, Level::Grid)
+            && !A::SHARED
+            && T::IS_SLICE
+            && size_of::<T::Elem>() <= 8;
+        // SAFETY: a share is in bounds, and so is each later offset that `load` lets through.
+        let read = move |offset: usize| unsafe { self.element(offset).read() };
+        let (mut waiting, none) = (0_u32, MaybeUninit::uninit());
+        let (mut second, mut third, mut fourth) = (none, none, none);
+        self.share::<O>().map(move |(at, offset)| {
+            if waiting > 0 {
+                let next;
+                (next, second, third, waiting) = (second, third, fourth, waiting.wrapping_sub(1));
+                // SAFETY: this offset was one of the batch.
+                return (at, unsafe { next.assume_init() });
+            }
+            let first = read(offset);
+            if in_batches {
+                let load = |turns: usize| match offset.wrapping_add(turns.wrapping_mul(count::<Thread, O>()))
+                {
+                    later if later < T::slots(self.extent) => MaybeUninit::new(read(later)),
+                    _ => none,
+                };
+                (second, third, fourth, waiting) = (load(1), load(2), load(3), 3);
+            }
+            (at, first)
         })
     }
 

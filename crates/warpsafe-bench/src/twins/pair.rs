@@ -3,15 +3,21 @@
 use crate::peer::Peer;
 use crate::{Result, timing};
 use cudarc::driver::{CudaSlice, DevicePtr, LaunchArgs, LaunchConfig, PushKernelArg, result};
+use std::cell::RefCell;
 use warpsafe::{Bits, Buffer, Device, Matrix, Shape};
 use warpsafe_examples::compute::Filter;
 
 /// Never a result, so that an element that one side did not write shows.
 const POISON: u8 = 0xab;
 
+const BALLAST_BYTES: usize = 1 << 30;
+const LAUNCHES_IN_ONE_CLEAR: u32 = 32;
+
 pub struct Bench {
     pub device: Device,
     pub peer: Peer,
+    /// Clearing it keeps the GPU busy while the host queues the launches that are to be timed.
+    ballast: RefCell<Pair<[u8]>>,
 }
 
 pub struct Measured {
@@ -70,6 +76,12 @@ fn agree([ours, theirs]: [Vec<u32>; 2], same: impl Fn(u32, u32) -> bool) -> Resu
 }
 
 impl Bench {
+    pub fn new(device: Device, peer: Peer) -> Result<Self> {
+        let ballast =
+            Pair { ours: device.zeros(BALLAST_BYTES)?, theirs: peer.stream.alloc_zeros(BALLAST_BYTES)? };
+        Ok(Self { device, peer, ballast: ballast.into() })
+    }
+
     pub fn pair<T: Bits>(&self, data: &[T]) -> Result<Pair<[T]>> {
         Ok(Pair { ours: self.device.upload(data)?, theirs: self.peer.stream.clone_htod(bytes_of(data))? })
     }
@@ -157,9 +169,17 @@ impl Bench {
             }
             Ok(launch.launch(shape).map(drop)?)
         };
+        let (ballast, clears) =
+            (&mut *self.ballast.borrow_mut(), |runs: u32| 0..runs / LAUNCHES_IN_ONE_CLEAR);
         let [ours_us, peer_us] = timing::side_by_side([
-            &mut |runs| Ok(self.device.time(|| (0..runs).try_for_each(|_| ours(&self.device)))?),
-            &mut |runs| self.peer.time(runs, &mut theirs),
+            &mut |runs| {
+                clears(runs).try_for_each(|_| self.device.clear(&mut ballast.ours))?;
+                Ok(self.device.time(|| (0..runs).try_for_each(|_| ours(&self.device)))?)
+            },
+            &mut |runs| {
+                clears(runs).try_for_each(|_| stream.memset_zeros(&mut ballast.theirs))?;
+                self.peer.time(runs, &mut theirs)
+            },
         ])?;
         Ok(Measured { ours_us, peer_us, floor_us: self.peer.floor_us(work.bytes, work.flops) })
     }

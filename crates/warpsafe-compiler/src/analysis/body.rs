@@ -22,6 +22,21 @@ pub struct Block {
     pub predecessors: Vec<usize>,
 }
 
+pub struct Loop {
+    pub head: usize,
+    /// The branches back to the head.
+    pub latches: Vec<Value>,
+    pub members: FxHashSet<usize>,
+    /// The sums and offsets by which a phi of the head moves on.
+    pub counters: Vec<Value>,
+}
+
+impl Loop {
+    pub fn is_around(&self, other: &Self) -> bool {
+        self.head != other.head && self.members.contains(&other.head)
+    }
+}
+
 pub struct Node {
     pub value: Value,
     pub kind: Kind,
@@ -107,21 +122,30 @@ impl Body {
         self.nodes.iter().enumerate().filter(move |(_, node)| node.marker == Some(marker))
     }
 
-    /// For each loop around `block`, from the outermost in, the branches back to its start.
-    pub fn loops_around(&self, block: usize) -> Vec<Vec<Value>> {
-        let around = |head: usize| {
-            let latches: Vec<usize> =
+    /// A loop comes before those inside it.
+    pub fn loops(&self) -> impl Iterator<Item = Loop> {
+        (0..self.blocks.len()).filter_map(|head| {
+            let mut pending: Vec<usize> =
                 self.blocks[head].predecessors.iter().copied().filter(|&from| from >= head).collect();
-            let (mut members, mut pending) = (FxHashSet::from_iter([head]), latches.clone());
+            let latches = Vec::from_iter(pending.iter().map(|&from| self.nodes[self.terminator(from)].value));
+            let mut members = FxHashSet::from_iter([head]);
             while let Some(member) = pending.pop() {
-                pending
-                    .extend(self.blocks[member].predecessors.iter().filter(|_| !members.contains(&member)));
-                members.insert(member);
+                if members.insert(member) {
+                    pending.extend(&self.blocks[member].predecessors);
+                }
             }
-            let branches = latches.iter().map(|&latch| self.nodes[self.terminator(latch)].value);
-            (!latches.is_empty() && members.contains(&block)).then(|| branches.collect())
-        };
-        (0..=block).filter_map(around).collect()
+            let latch = latches.first()?.block();
+            let counters = self.block(head).phis().into_iter().filter_map(|phi| {
+                let next = phi.incoming_from(latch);
+                (matches!(next.kind(), Kind::Add | Kind::Offset) && next.operands().contains(&phi))
+                    .then_some(next)
+            });
+            Some(Loop { head, counters: counters.collect(), latches, members })
+        })
+    }
+
+    pub fn block(&self, number: usize) -> llvm::Block {
+        self.nodes[self.terminator(number)].value.block()
     }
 
     pub fn terminator(&self, block: usize) -> usize {

@@ -37,7 +37,7 @@ impl Lanes<'_> {
             |position: usize| depth > 0 && self.differ_only_in_lane_bits(node.operands[position], depth - 1);
         match node.kind {
             Kind::Bitwise(Bitwise::Resize) => holds(0),
-            Kind::Bitwise(Bitwise::And | Bitwise::OrOrXor) => holds(0) && holds(1),
+            Kind::Bitwise(Bitwise::And | Bitwise::Or | Bitwise::Xor) => holds(0) && holds(1),
             // Nothing carries out of the lane bits.
             Kind::Add => {
                 holds(0) && holds(1) && (0..2).any(|position| self.is_whole_warps(node, position, depth))
@@ -59,7 +59,7 @@ impl Lanes<'_> {
             }
             Kind::Bitwise(Bitwise::Resize) => holds(0),
             Kind::Multiply | Kind::Bitwise(Bitwise::And) => holds(0) || holds(1),
-            Kind::Add | Kind::Bitwise(Bitwise::OrOrXor) => holds(0) && holds(1),
+            Kind::Add | Kind::Bitwise(Bitwise::Or | Bitwise::Xor) => holds(0) && holds(1),
             _ => false,
         }
     }

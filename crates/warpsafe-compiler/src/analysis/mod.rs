@@ -8,7 +8,7 @@ mod memory;
 mod origins;
 mod uniformity;
 
-pub use body::{Body, Effect, Node, Place};
+pub use body::{Body, Effect, Loop, Node, Place};
 pub use flow::Flow;
 pub use liveness::Liveness;
 pub use origins::{Origin, Origins, boxes};

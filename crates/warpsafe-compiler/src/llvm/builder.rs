@@ -1,6 +1,6 @@
 //! Makes instructions.
 
-use super::{Kind, Type, Value};
+use super::{Block, Kind, Type, Value};
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use llvm_sys::prelude::*;
@@ -33,6 +33,10 @@ impl Builder {
             LLVMPositionBuilderAtEnd(builder.0, block);
         }
         builder
+    }
+
+    pub fn block(&self) -> Block {
+        Block(unsafe { LLVMGetInsertBlock(self.0) })
     }
 
     pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
@@ -98,6 +102,23 @@ impl Builder {
 
     pub fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
         Value(unsafe { LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, UNNAMED) })
+    }
+
+    pub fn multiply(&self, a: Value, b: Value) -> Value {
+        Value(unsafe { LLVMBuildMul(self.0, a.0, b.0, UNNAMED) })
+    }
+
+    pub fn not(&self, value: Value) -> Value {
+        Value(unsafe { LLVMBuildNot(self.0, value.0, UNNAMED) })
+    }
+
+    pub(super) fn phi(&self, ty: Type) -> Value {
+        Value(unsafe { LLVMBuildPhi(self.0, ty.0, UNNAMED) })
+    }
+
+    /// As [`Block::fork`].
+    pub fn fork(&self, condition: Value, [on_false, on_true]: [Block; 2]) {
+        unsafe { LLVMBuildCondBr(self.0, condition.0, on_true.0, on_false.0) };
     }
 
     pub fn return_nothing(&self) {

@@ -1,7 +1,8 @@
 //! What only instructions have.
 
-use super::{Block, Kind, Type, Value};
+use super::{Bitwise, Block, Kind, Position, Type, Value};
 use llvm_sys::LLVMAtomicOrdering;
+use llvm_sys::LLVMOpcode::{LLVMAShr, LLVMFAdd, LLVMFMul, LLVMFSub};
 use llvm_sys::core::*;
 
 impl Value {
@@ -19,11 +20,6 @@ impl Value {
 
     pub fn arguments(self) -> Vec<Value> {
         (0..unsafe { LLVMGetNumArgOperands(self.0) } as usize).map(|index| self.operand(index)).collect()
-    }
-
-    /// The block that a phi's operand comes from.
-    pub fn incoming_block(self, index: usize) -> Block {
-        Block(unsafe { LLVMGetIncomingBlock(self.0, index as u32) })
     }
 
     /// The pointer, the type and the count, if this steps a pointer by a 64-bit count of elements.
@@ -59,6 +55,11 @@ impl Value {
         Type(unsafe { LLVMGetAllocatedType(self.0) })
     }
 
+    /// Whether it is an `or` of numbers that have no bit in common, and so their sum.
+    pub fn is_sum_of_bits(self) -> bool {
+        self.kind() == Kind::Bitwise(Bitwise::Or) && unsafe { LLVMGetIsDisjoint(self.0) != 0 }
+    }
+
     /// Of an offset.
     pub fn is_in_bounds(self) -> bool {
         unsafe { LLVMIsInBounds(self.0) != 0 }
@@ -76,15 +77,63 @@ impl Value {
 
     /// The constant that the branch into this instruction's block has found `index` to be below.
     pub fn checked_bound(self, index: Value) -> Option<u64> {
-        let [branch] = Self(unsafe { LLVMBasicBlockAsValue(self.block().0) }).users()[..] else {
-            return None;
-        };
-        let is_taken = branch.operands().len() == 3 && branch.block().successors()[0] == self.block();
-        let test = is_taken
-            .then(|| branch.operand(0))
-            .filter(|test| test.kind() == Kind::Compare && test.operand(0) == index)?;
+        let [from] = self.block().predecessors()[..] else { return None };
+        let (test, _) = from.fork().filter(|&(test, [_, on_true])| {
+            on_true == self.block() && test.kind() == Kind::Compare && test.operand(0) == index
+        })?;
         let bound = test.operand(1).integer()?;
         (unsafe { LLVMGetICmpPredicate(test.0) } == llvm_sys::LLVMIntPredicate::LLVMIntULT).then_some(bound)
+    }
+
+    /// Whether both compare the same integers, and one is true just where the other is false.
+    pub fn is_opposite_of(self, other: Value) -> bool {
+        use llvm_sys::LLVMIntPredicate::*;
+        let opposites = [[LLVMIntEQ, LLVMIntNE], [LLVMIntULT, LLVMIntUGE], [LLVMIntUGT, LLVMIntULE]];
+        let signed = [[LLVMIntSLT, LLVMIntSGE], [LLVMIntSGT, LLVMIntSLE]];
+        let predicate = |test: Value| {
+            Self::new(unsafe { LLVMIsAICmpInst(test.0) }).map(|test| unsafe { LLVMGetICmpPredicate(test.0) })
+        };
+        let (Some(a), Some(b)) = (predicate(self), predicate(other)) else { return false };
+        let is_pair = |pair: &[_; 2]| *pair == [a, b] || *pair == [b, a];
+        self.operands() == other.operands() && opposites.iter().chain(&signed).any(is_pair)
+    }
+
+    /// If this extends a flag: the flag, and the number that it gives when set.
+    pub fn flag_as_number(self) -> Option<(Value, u64)> {
+        let number = match unsafe { (LLVMIsAZExtInst(self.0).is_null(), LLVMIsASExtInst(self.0).is_null()) } {
+            (false, _) => 1,
+            (_, false) => u64::MAX >> 64_u32.checked_sub(self.ty().integer_bits()?)?,
+            _ => return None,
+        };
+        (self.operand(0).ty().integer_bits() == Some(1)).then(|| (self.operand(0), number))
+    }
+
+    /// Of a call: it has no effect but its result, and needs no other thread.
+    pub fn is_pure_call(self) -> bool {
+        let callee = Some(self.callee()).filter(|callee| callee.is_function());
+        let all = || [self].into_iter().chain(callee);
+        all().any(|value| value.number_attribute(Position::Function, "memory") == Some(0))
+            && all().any(|value| value.has_attribute("willreturn"))
+            && !all().any(|value| value.has_attribute("convergent"))
+    }
+
+    /// Whether it may run where the program would not have reached it. The result may be poison there.
+    pub fn can_run_early(self) -> bool {
+        let is_argument = |pointer: Value| {
+            let base = pointer.constant_step().map_or(pointer, |(base, _)| base);
+            base.is_argument() && self.function().is_kernel()
+        };
+        match self.kind() {
+            Kind::Call => self.callee().is_function() && self.callee().has_attribute("speculatable"),
+            Kind::Divide | Kind::Remainder => self.operand(1).integer().is_some_and(|by| by != 0),
+            Kind::Load => is_argument(self.operand(0)),
+            Kind::Other => unsafe {
+                !(LLVMIsACastInst(self.0).is_null() && LLVMIsAExtractValueInst(self.0).is_null())
+                    || matches!(LLVMGetInstructionOpcode(self.0), LLVMFAdd | LLVMFSub | LLVMFMul | LLVMAShr)
+            },
+            Kind::Float(_) | Kind::Bitwise(_) | Kind::Add | Kind::Subtract | Kind::Multiply => true,
+            kind => matches!(kind, Kind::Select | Kind::Offset | Kind::Compare | Kind::PointerToInteger),
+        }
     }
 
     /// PTX's name and type letter for what a read-modify-write does.

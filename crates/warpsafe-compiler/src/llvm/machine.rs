@@ -29,7 +29,10 @@ impl Machine {
             LLVMInitializeNVPTXTarget();
             LLVMInitializeNVPTXTargetMC();
             LLVMInitializeNVPTXAsmPrinter();
-            let options = OPTIONS.map(CStr::as_ptr);
+            let extra =
+                Vec::from_iter(std::env::var("XOPT").unwrap_or_default().split_whitespace().map(c_string)); // TEMP
+            let options =
+                Vec::from_iter(OPTIONS.map(CStr::as_ptr).into_iter().chain(extra.iter().map(|e| e.as_ptr())));
             llvm_sys::support::LLVMParseCommandLineOptions(
                 options.len() as i32,
                 options.as_ptr(),

@@ -5,6 +5,7 @@
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each block is one C call, under the rule above")]
 
 mod attribute;
+mod branch;
 mod builder;
 mod debug;
 mod instruction;

@@ -63,7 +63,8 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bitwise {
     And,
-    OrOrXor,
+    Or,
+    Xor,
     ShiftLeft,
     ShiftRight,
     /// Truncation, or extension with zeros.
@@ -129,7 +130,8 @@ impl Value {
             LLVMURem => Kind::Remainder,
             LLVMAdd => Kind::Add,
             LLVMAnd => Kind::Bitwise(Bitwise::And),
-            LLVMOr | LLVMXor => Kind::Bitwise(Bitwise::OrOrXor),
+            LLVMOr => Kind::Bitwise(Bitwise::Or),
+            LLVMXor => Kind::Bitwise(Bitwise::Xor),
             LLVMShl => Kind::Bitwise(Bitwise::ShiftLeft),
             LLVMLShr => Kind::Bitwise(Bitwise::ShiftRight),
             LLVMZExt | LLVMTrunc => Kind::Bitwise(Bitwise::Resize),
@@ -292,6 +294,10 @@ impl Value {
 
     pub fn make_kernel(self) {
         unsafe { LLVMSetFunctionCallConv(self.0, llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32) }
+    }
+
+    pub fn is_kernel(self) -> bool {
+        unsafe { LLVMGetFunctionCallConv(self.0) == llvm_sys::LLVMCallConv::LLVMPTXKernelCallConv as u32 }
     }
 
     /// For a function or a call.

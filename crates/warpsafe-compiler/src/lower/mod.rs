@@ -4,22 +4,26 @@
 mod aliasing;
 mod arguments;
 mod atomics;
+mod checks;
+mod conversions;
 mod failures;
 mod fast_math;
+mod inclusive;
 pub mod line_tables;
 mod names;
 mod narrow;
 mod options;
 mod primitives;
+mod strides;
 mod unroll;
 
 use crate::check::host_code;
 use crate::diagnostic::Diagnostic;
-use crate::llvm::{Machine, Module};
-use crate::prepare::Request;
+use crate::llvm::{Machine, Module, Value};
+use crate::prepare::{Request, roots};
 use crate::shared::Plan;
 
-const OPTIMISE: &str = "function(infer-address-spaces),default<O3>";
+const OPTIMISE: &str = "function(infer-address-spaces),thinlto-pre-link<O3>";
 
 /// The second round works on accesses whose spaces are known, and on the loops that the first unrolled.
 const OPTIMISE_AGAIN: &str =
@@ -37,16 +41,25 @@ pub fn run(
         module.remove_debug_info();
     }
     if request.fast_math {
+        roots::reveal(module, |_| true);
         fast_math::allow(module);
     }
     options::dissolve(module);
     unroll::as_asked(module);
-    aliasing::describe(module, module.function(&request.entry).expect("it is external"));
+    let entry = || module.function(&request.entry).expect("it is external");
+    aliasing::describe(module, entry());
     atomics::narrow_scopes(module);
     primitives::define(module, request, plan);
     module.run("always-inline,function(early-cse,simplifycfg,jump-threading)", None);
+    module.run("function(loop(loop-rotate),simplifycfg,instcombine<no-verify-fixpoint>)", None);
+    inclusive::step_evenly(module);
     module.run(OPTIMISE, Some(machine));
+    inclusive::step_evenly(module);
+    roots::reveal(module, Value::is_constant);
     unroll::around_arrays(module, machine);
+    if !crate::temp("nochecks") {
+        checks::hoist(module);
+    }
     module.run(OPTIMISE_AGAIN, Some(machine));
     failures::lower(module, plan);
     module.run(
@@ -54,6 +67,9 @@ pub fn run(
         Some(machine),
     );
     narrow::run(module);
+    conversions::run(module);
+    strides::run(module, entry());
+    roots::reveal(module, |_| true);
     arguments::infer_spaces(module);
 
     // Host code that was dead in the inlined copy can live on in a function that is not inlined.

@@ -10,18 +10,44 @@ use crate::prepare::own_assembly;
 const QUESTION: &str = "warpsafe.is_known";
 const INTRINSICS: [&str; 3] = ["llvm.umin.i64", "llvm.umax.i64", "llvm.usub.sat.i64"];
 
+const SCALED: &str = "warpsafe.scaled";
+
 pub fn run(module: &Module) {
+    scale_opaque_positions(module);
+    // The comparisons are what bounds the other values, so they come last.
+    where_it_fits(module, |value| match value.kind() {
+        Kind::Call => INTRINSICS.contains(&&*value.callee().name()),
+        // LLVM does better with a constant factor.
+        Kind::Multiply => !value.operand(1).is_constant() || value.has_metadata(SCALED),
+        kind => matches!(kind, Kind::Float("uitofp") | Kind::Divide | Kind::Remainder),
+    });
+    where_it_fits(module, |value| value.kind() == Kind::Compare);
+    widen_divisions(module);
+}
+
+/// Spells out an offset's product, where LLVM can see no neighbours or steps in the position anyway.
+fn scale_opaque_positions(module: &Module) {
+    for offset in module.instructions() {
+        let Some((base, element, count)) = offset.step() else { continue };
+        if matches!(count.kind(), Kind::Call | Kind::Select)
+            && module.stride_of(element) > 1
+            && !crate::temp("noscale")
+        {
+            let builder = Builder::before(offset);
+            let bytes = builder.multiply(count, count.ty().constant(module.stride_of(element)));
+            bytes.set_metadata(SCALED, module.metadata(&[]));
+            offset.replace_uses(builder.offset(module.integer(8), base, bytes));
+            offset.erase();
+        }
+    }
+}
+
+fn where_it_fits(module: &Module, is_candidate: fn(&Value) -> bool) {
     let (flag, narrow, wide) = (module.integer(1), module.integer(32), module.integer(64));
     let question = module.add_function(QUESTION, flag.function(&[flag]));
     question.add_attribute(Position::Function, Attribute::NO_MEMORY);
     question.add_flags(&["nounwind", "willreturn"]);
 
-    let is_candidate = |value: &Value| match value.kind() {
-        Kind::Call => INTRINSICS.contains(&&*value.callee().name()),
-        // LLVM does better with a constant factor.
-        Kind::Multiply => !value.operand(1).is_constant(),
-        kind => matches!(kind, Kind::Float("uitofp") | Kind::Compare | Kind::Divide | Kind::Remainder),
-    };
     for operation in
         module.instructions().into_iter().filter(|v| is_candidate(v) && v.operand(0).ty() == wide)
     {
@@ -58,7 +84,6 @@ pub fn run(module: &Module) {
         call.erase();
     }
     module.run("function(instsimplify,adce),globaldce", None);
-    widen_divisions(module);
 }
 
 /// LLVM also narrows too far: a GPU has no 16-bit registers, and divides them slowly.

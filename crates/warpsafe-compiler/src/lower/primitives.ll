@@ -24,9 +24,10 @@ define i32 @warpsafe.blocks() {
   ret i32 %blocks
 }
 
-; The mask changes nothing, and shows LLVM the alignment.
+; The move shows LLVM the alignment, and ptxas drops it.
 define i64 @warpsafe.buffer(i64 %address, i1 zeroext %is_writable) {
-  %aligned = and i64 %address, -16
+  %start = call align 16 ptr addrspace(1) asm "mov.b64 $0, $1;", "=l,l"(i64 %address) #0
+  %aligned = ptrtoint ptr addrspace(1) %start to i64
   ret i64 %aligned
 }
 

@@ -1,4 +1,4 @@
-//! Needs the plan. Guarantees that every marker but `fail` is defined or gone.
+//! Needs the plan. Guarantees that every marker but `fail` and the square roots is defined or gone.
 
 use crate::llvm::{Builder, Linkage, Module, Value};
 use crate::prepare::Request;

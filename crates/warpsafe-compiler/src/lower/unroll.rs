@@ -15,8 +15,11 @@ pub fn as_asked(module: &Module) {
         for (_, request) in body.calls(Marker::Unroll) {
             let count = request.constant(0).map(|count| module.integer(32).constant(count));
             let hint = module.loop_hint("llvm.loop.unroll.count", count);
-            let innermost = body.loops_around(request.block).pop().unwrap_or_default();
-            innermost.into_iter().for_each(|latch| latch.set_metadata("llvm.loop", hint));
+            let innermost = body.loops().filter(|found| found.members.contains(&request.block)).last();
+            innermost
+                .into_iter()
+                .flat_map(|found| found.latches)
+                .for_each(|latch| latch.set_metadata("llvm.loop", hint));
         }
     }
     requests.into_iter().for_each(Value::erase);
@@ -35,9 +38,9 @@ pub fn around_arrays(module: &Module, machine: &Machine) {
         };
         let mut blocks: Vec<usize> = body.nodes.iter().filter(is_indexed).map(|node| node.block).collect();
         blocks.dedup();
-        for latches in blocks.into_iter().flat_map(|block| body.loops_around(block)) {
+        for found in body.loops().filter(|found| blocks.iter().any(|block| found.members.contains(block))) {
             let hint = module.loop_hint("llvm.loop.unroll.full", None);
-            let latches = latches.into_iter().filter(|latch| !latch.has_metadata("llvm.loop"));
+            let latches = found.latches.into_iter().filter(|latch| !latch.has_metadata("llvm.loop"));
             latches.for_each(|latch| {
                 latch.set_metadata("llvm.loop", hint);
                 marked.push(hint);

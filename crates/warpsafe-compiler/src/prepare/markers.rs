@@ -14,6 +14,7 @@ pub fn describe(module: &Module) {
             | IsFastMath | Architecture | Captures | Approximate | FusedF16 | FusedBf16 => {
                 (Some(Attribute::NO_MEMORY), &["willreturn", "speculatable"])
             }
+            RootF32 | RootF64 => (Some(Attribute::NO_MEMORY), &["willreturn"]),
             // As if they had effects, so that each call keeps its own line for error messages.
             Thread | Warp | Block | Kernel | Occupancy | FastMath | Unroll => {
                 (Some(Attribute::HIDDEN_MEMORY), &["willreturn"])
@@ -21,7 +22,8 @@ pub fn describe(module: &Module) {
             Agree | Shuffle | Ballot => (Some(Attribute::HIDDEN_MEMORY), &["willreturn", "convergent"]),
             Allocate | Dynamic | Open | Barrier => (None, &["convergent"]),
             Raw | Print | AddF32 | AddF64 => (None, &["willreturn"]),
-            Fail => (Some(Attribute::HIDDEN_MEMORY), &["noreturn", "cold", "nomerge"]),
+            // The host may read the outputs afterwards, so no value in them may be left half written.
+            Fail => (None, &["noreturn", "cold", "nomerge"]),
             End => (None, &["noreturn"]),
         };
         function.add_flags(flags);

@@ -7,6 +7,7 @@ mod locals;
 mod markers;
 mod printing;
 mod retarget;
+pub mod roots;
 mod spaces;
 
 pub use entry::{Request, identifier};
@@ -19,6 +20,9 @@ use crate::link::SUPPORT;
 use crate::llvm::{Linkage, Machine, Module, Value};
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::symbol;
+
+/// Once there are phis, LLVM would turn a loop with two ways round into two loops, between which a warp drifts apart.
+const ONE_WAY_ROUND: &str = "function(loop-simplify)";
 
 /// Bottom-up, so that each function is tidied once, before it is copied.
 const INLINE: &str = "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce";
@@ -38,7 +42,9 @@ pub fn run(module: &Module, machine: &Machine, architecture: Architecture) -> Re
     printing::mark_plain_formats(module);
     printing::leave_formatting_alone(module);
     inline_ptx::define(module);
+    roots::hide(module);
     markers::describe(module);
+    module.run(ONE_WAY_ROUND, None);
     module.run(INLINE, None);
 
     let request = entry::create(module);

@@ -12,6 +12,9 @@ use std::rc::Rc;
 use std::string::String;
 use warpsafe_abi::{Approximation, WARP_THREADS};
 
+/// A CPU looks ahead by itself.
+pub const READS_AHEAD: bool = false;
+
 /// Runs the threads of one block. A method does not return if the threads disagree.
 pub trait Executor {
     /// Compares `collective` with what the threads that came earlier did at this step.

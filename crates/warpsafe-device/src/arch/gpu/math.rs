@@ -2,6 +2,7 @@
 
 use crate::fast;
 use core::f32::consts::{LN_2, LOG2_E, LOG10_2};
+use core::hint::select_unpredictable;
 use warpsafe_abi::{marker, symbol};
 
 macro_rules! functions {
@@ -52,8 +53,8 @@ unless_fast! {
     cosf(x) = libm::cosf(x), fast::cos(x);
     tanf(x) = libm::tanf(x), fast::sin(x) * fast::recip(fast::cos(x));
     tanhf(x) = libm::tanhf(x), fast::tanh(x);
-    expf(x) = exponential(x.clamp(-104.0, 89.0), LOG2_E, LOG2_E_REST), fast::exp(x);
-    exp2f(x) = exponential(x.clamp(-151.0, 129.0), 1.0, 0.0), fast::exp2(x);
+    expf(x) = exponential(x, LOG2_E, LOG2_E_REST), fast::exp(x);
+    exp2f(x) = exponential(x, 1.0, 0.0), fast::exp2(x);
     logf(x) = logarithm(x), fast::ln(x);
     log2f(x) = libm::log2f(x), fast::log2(x);
     log10f(x) = libm::log10f(x), fast::log2(x) * LOG10_2;
@@ -82,22 +83,21 @@ fn logarithm(x: f32) -> f32 {
     let series = TERMS[1..].iter().fold(TERMS[0], |sum, &term| sum.mul_add(m, term));
     let is_ordinary = normal.to_bits().wrapping_sub(1) < f32::MAX.to_bits();
     // The hardware is exact for zero, infinity and what has no logarithm.
-    if is_ordinary { e.mul_add(LN_2, (series * m).mul_add(m, m)) } else { fast::log2(normal) }
+    select_unpredictable(is_ordinary, e.mul_add(LN_2, (series * m).mul_add(m, m)), fast::log2(normal))
 }
 
 const LOG2_E_REST: f32 = (core::f64::consts::LOG2_E - LOG2_E as f64) as f32;
 
-/// 2 to the power `x * (scale + rest)`. The hardware is accurate for the fraction, and the whole
-/// part goes in as two factors, so that results near the ends of the range round once.
+/// 2 to the power `x * (scale + rest)`. The whole part stops at the ends of the normal range, and the
+/// hardware does what is left: a fraction, unless the result has few bits or none.
 #[inline]
 fn exponential(x: f32, scale: f32, rest: f32) -> f32 {
-    /// Adding this leaves the nearest integer in the low bits.
-    const ROUNDER: f32 = (3 << 22) as f32;
-    let rounded = x.mul_add(scale, ROUNDER);
-    let fraction = x.mul_add(rest, x.mul_add(scale, ROUNDER - rounded));
-    let whole = rounded.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32;
-    let power = |exponent: i32| f32::from_bits((exponent.wrapping_add(127) as u32) << 23);
-    fast::exp2(fraction) * power(whole >> 1) * power(whole.wrapping_sub(whole >> 1))
+    /// Adding this leaves the nearest integer in the low bits, with an exponent's bias.
+    const ROUNDER: f32 = ((3 << 22) + 127) as f32;
+    let rounded = x.max(-126.0 / scale).min(127.0 / scale).mul_add(scale, ROUNDER);
+    let left = x.mul_add(scale, ROUNDER - rounded);
+    let left = if rest == 0.0 { left } else { x.mul_add(rest, left) };
+    fast::exp2(left) * f32::from_bits(rounded.to_bits() << 23)
 }
 
 macro_rules! by_width {

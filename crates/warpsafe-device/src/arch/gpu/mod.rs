@@ -15,6 +15,9 @@ use warpsafe_abi::marker;
 
 pub use marker::{add_f32, add_f64, approximate, barrier, raw as raw_access, unroll};
 
+/// A thread stops at the first use of a load, so only the loads before that overlap.
+pub const READS_AHEAD: bool = true;
+
 /// Nothing: the compiler works out how long shared memory is in use.
 pub struct Lease;
 
