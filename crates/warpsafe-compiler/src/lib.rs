@@ -128,6 +128,3 @@ fn add<'a>(kernels: &mut Vec<CompiledKernel<'a>>, mut new: CompiledKernel<'a>) -
     }
     error
 }
-fn temp(w: &str) -> bool {
-    std::env::var("XV").unwrap_or_default().split(' ').any(|x| x == w)
-} // TEMP

@@ -33,12 +33,9 @@ impl Block {
     /// Tells its phis that the edge from `old` now comes from `new`.
     pub fn replace_predecessor(self, old: Block, new: Block) {
         for phi in self.phis() {
-            let rebuilt = Builder::before(phi).phi(phi.ty());
-            for (index, mut value) in phi.operands().into_iter().enumerate() {
-                let mut from = Some(phi.incoming_block(index)).filter(|&from| from != old).unwrap_or(new);
-                unsafe { LLVMAddIncoming(rebuilt.0, &mut value.0, &mut from.0, 1) };
-            }
-            phi.replace_uses(rebuilt);
+            let from = |index| Some(phi.incoming_block(index)).filter(|&from| from != old).unwrap_or(new);
+            let inputs = phi.operands().into_iter().enumerate().map(|(index, value)| (value, from(index)));
+            phi.replace_uses(Builder::before(phi).phi(phi.ty(), inputs));
             phi.erase();
         }
     }

@@ -77,6 +77,12 @@ impl Builder {
         Value(copy)
     }
 
+    pub fn copy_with(&self, instruction: Value, operands: Vec<Value>) -> Value {
+        let copy = self.copy(instruction);
+        operands.into_iter().enumerate().for_each(|(index, operand)| copy.set_operand(index, operand));
+        copy
+    }
+
     /// The comparison or the arithmetic of `operation`, on other integers.
     pub fn repeat(&self, operation: Value, a: Value, b: Value) -> Value {
         Value(unsafe {
@@ -112,8 +118,12 @@ impl Builder {
         Value(unsafe { LLVMBuildNot(self.0, value.0, UNNAMED) })
     }
 
-    pub(super) fn phi(&self, ty: Type) -> Value {
-        Value(unsafe { LLVMBuildPhi(self.0, ty.0, UNNAMED) })
+    pub fn phi(&self, ty: Type, inputs: impl IntoIterator<Item = (Value, Block)>) -> Value {
+        let phi = unsafe { LLVMBuildPhi(self.0, ty.0, UNNAMED) };
+        for (mut value, mut from) in inputs {
+            unsafe { LLVMAddIncoming(phi, &mut value.0, &mut from.0, 1) };
+        }
+        Value(phi)
     }
 
     /// As [`Block::fork`].

@@ -9,7 +9,7 @@ use std::sync::Once;
 
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
-const OPTIONS: [&CStr; 4] = [
+const OPTIONS: [&CStr; 7] = [
     c"warpsafe",
     // Shared addresses take one register, not two. After LLVM 23, the ABI below says so instead.
     c"-nvptx-short-ptr",
@@ -17,6 +17,12 @@ const OPTIONS: [&CStr; 4] = [
     c"-unroll-threshold=3000",
     // Enough rounds of a long loop at once for their latencies to overlap.
     c"-unroll-partial-threshold=400",
+    // A loop's count is worth working out, even by a division, if it lets the loop unroll.
+    c"-scev-cheap-expansion-budget=40",
+    // But not to replace a value that the loop leaves behind anyway.
+    c"-replexitval=never",
+    // ptxas chooses the counters for a loop's addresses itself, and takes fewer registers for them.
+    c"-disable-lsr",
 ];
 
 pub struct Machine(pub(super) LLVMTargetMachineRef);
@@ -29,10 +35,7 @@ impl Machine {
             LLVMInitializeNVPTXTarget();
             LLVMInitializeNVPTXTargetMC();
             LLVMInitializeNVPTXAsmPrinter();
-            let extra =
-                Vec::from_iter(std::env::var("XOPT").unwrap_or_default().split_whitespace().map(c_string)); // TEMP
-            let options =
-                Vec::from_iter(OPTIONS.map(CStr::as_ptr).into_iter().chain(extra.iter().map(|e| e.as_ptr())));
+            let options = OPTIONS.map(CStr::as_ptr);
             llvm_sys::support::LLVMParseCommandLineOptions(
                 options.len() as i32,
                 options.as_ptr(),

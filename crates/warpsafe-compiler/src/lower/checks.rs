@@ -142,12 +142,7 @@ impl Preview<'_> {
             _ => {
                 let operands =
                     Vec::from_iter(value.operands().into_iter().map(|v| self.of(v, check, builder)));
-                let copy = builder.copy(value);
-                operands
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(index, operand)| copy.set_operand(index, operand));
-                *self.made.entry(value).or_insert(copy)
+                *self.made.entry(value).or_insert(builder.copy_with(value, operands))
             }
         }
     }

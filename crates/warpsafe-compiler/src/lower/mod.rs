@@ -8,10 +8,12 @@ mod checks;
 mod conversions;
 mod failures;
 mod fast_math;
+mod guards;
 mod inclusive;
 pub mod line_tables;
 mod names;
 mod narrow;
+mod occupancy;
 mod options;
 mod primitives;
 mod strides;
@@ -57,18 +59,18 @@ pub fn run(
     inclusive::step_evenly(module);
     roots::reveal(module, Value::is_constant);
     unroll::around_arrays(module, machine);
-    if !crate::temp("nochecks") {
-        checks::hoist(module);
-    }
+    checks::hoist(module);
     module.run(OPTIMISE_AGAIN, Some(machine));
     failures::lower(module, plan);
     module.run(
         "ipsccp,deadargelim,globaldce,function(instsimplify,simplifycfg,infer-address-spaces)",
         Some(machine),
     );
+    guards::extend(module);
     narrow::run(module);
     conversions::run(module);
     strides::run(module, entry());
+    occupancy::relax(module, entry());
     roots::reveal(module, |_| true);
     arguments::infer_spaces(module);
 

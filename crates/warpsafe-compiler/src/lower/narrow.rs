@@ -29,10 +29,7 @@ pub fn run(module: &Module) {
 fn scale_opaque_positions(module: &Module) {
     for offset in module.instructions() {
         let Some((base, element, count)) = offset.step() else { continue };
-        if matches!(count.kind(), Kind::Call | Kind::Select)
-            && module.stride_of(element) > 1
-            && !crate::temp("noscale")
-        {
+        if matches!(count.kind(), Kind::Call | Kind::Select) && module.stride_of(element) > 1 {
             let builder = Builder::before(offset);
             let bytes = builder.multiply(count, count.ty().constant(module.stride_of(element)));
             bytes.set_metadata(SCALED, module.metadata(&[]));

@@ -13,32 +13,19 @@ const IDLE_LOAD: &str = "{ .reg .pred p; .reg .b32 n; mov.u32 n, %ctaid.x; setp.
 pub fn run(module: &Module, entry: Value) {
     let body = Body::new(module, entry);
     let loops = Vec::from_iter(body.loops());
-    let mut has_inner_loop = false;
-    for found in &loops {
-        let steps = Vec::from_iter(found.counters.iter().filter(|next| {
-            next.kind() == Kind::Add && next.operands().into_iter().any(|step| is_multiple(step, "nctaid"))
-        }));
-        has_inner_loop |= !steps.is_empty() && loops.iter().any(|inner| found.is_around(inner));
-        // LLVM's back end would give each address a counter of its own, set up before the first round.
-        for &next in steps.into_iter().filter(|_| !crate::temp("lsr")) {
-            add_in_ptx(next);
-        }
-    }
+    let is_stride = |next: &Value| next.operands().into_iter().any(|step| is_multiple(step, "nctaid"));
+    let mut strided = loops.iter().filter(|found| found.counters.iter().any(is_stride));
+    let has_inner_loop = strided.any(|found| loops.iter().any(|inner| found.is_around(inner)));
     // ptxas finds a thread's position with one instruction, but only if it is written as a sum.
     let is_position = |value: &Value| {
         value.is_sum_of_bits()
             && value.operands().into_iter().any(|part| is_multiple(part, "ctaid"))
             && !value.operand(1).is_constant()
     };
-    body.nodes
-        .iter()
-        .map(|node| node.value)
-        .filter(is_position)
-        .filter(|_| !crate::temp("or"))
-        .for_each(add_in_ptx);
+    body.nodes.iter().map(|node| node.value).filter(is_position).for_each(add_in_ptx);
     // On sm_90, ptxas loads a descriptor of global memory ahead of all accesses. If threads may have parted
     // by then, it moves it to uniform registers again for each one.
-    if (has_inner_loop || crate::temp("anchorall")) && !crate::temp("noanchor") {
+    if has_inner_loop {
         let start = Builder::before(entry.blocks()[0].terminator());
         own_assembly(&start, module.void(), IDLE_LOAD, "l", &[module.integer(64).zero()], true);
     }

@@ -48,7 +48,7 @@ pub fn specialise(module: &Module, request: &Request, architecture: crate::Archi
     let requests = module.calls_to(Occupancy.symbol());
     if let Some(blocks) = requests.iter().filter_map(|call| call.operand(0).integer()).max() {
         let entry = module.function(&request.entry).expect("it is external");
-        entry.add_attribute(Position::Function, Attribute::Text("nvvm.minctasm", &blocks.to_string()));
+        entry.add_attribute(Position::Function, Attribute::Text(super::MIN_BLOCKS, &blocks.to_string()));
     }
     requests.into_iter().for_each(Value::erase);
     let warps = request.block_threads / WARP_THREADS as u64;

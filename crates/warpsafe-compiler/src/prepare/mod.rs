@@ -37,6 +37,9 @@ const UNROLL: &str = "function(jump-threading,loop(loop-rotate,indvars,loop-unro
 /// The markers that stand for shared memory or a block's barrier. Each call is a site.
 pub const SITED: [Marker; 3] = [Marker::Allocate, Marker::Dynamic, Marker::Open];
 
+/// The attribute that becomes `.minnctapersm`.
+pub const MIN_BLOCKS: &str = "nvvm.minctasm";
+
 pub fn run(module: &Module, machine: &Machine, architecture: Architecture) -> Request {
     retarget::run(module, machine);
     printing::mark_plain_formats(module);

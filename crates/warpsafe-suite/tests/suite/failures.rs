@@ -55,6 +55,10 @@ survivable! {
     fn a_division_by_zero(x, _) { 7 / (1 - x) } => "attempt to divide by zero";
     fn a_global_index(x, all) { all[300 * x] } => "index out of bounds: the len is 256 but the index is 300";
     fn an_array_index(x, _) { [4, 5, 6][3 * x] } => "index out of bounds: the len is 3 but the index is 3";
+    fn the_first_of_a_run(x, a) { a[x] ^ a[400 * x] ^ a[300 * x] } => "index out of bounds: the len is 256 but the index is 400";
+    fn the_last_of_a_run(x, a) { a[x] ^ a[4 * x] ^ a[300 * x] } => "index out of bounds: the len is 256 but the index is 300";
+    fn in_a_first_round(x, a) { (x << 9..600 * x).fold(0, |s, k| s ^ a[k]) } => "index out of bounds: the len is 256 but the index is 512";
+    fn in_a_later_round(x, a) { (0..x + 253).fold(0, |s, k| s ^ a[k] ^ a[k + 3]) } => "index out of bounds: the len is 256 but the index is 256";
     fn a_range(x, all) { all.slice(x..0).len() } => "range 1..0 is out of bounds for a slice of length 256";
 }
 

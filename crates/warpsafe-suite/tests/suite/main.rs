@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 
 mod atomics;
+mod casts;
 mod compute;
 mod constants;
 mod cost;

@@ -3,4 +3,5 @@
 mod barriers;
 mod gallery;
 mod loads;
+mod loops;
 mod memory;
