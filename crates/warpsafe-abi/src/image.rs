@@ -12,14 +12,6 @@ macro_rules! image_section {
     };
 }
 
-/// Stands for a package's library where a binary would be named. No binary can have this name.
-pub const LIBRARY: &str = "(library)";
-
-/// The device build that has no dev-dependencies, as a bit of [`CompiledKernel::builds`].
-pub const PLAIN_BUILD: u8 = 1;
-/// The device build that has the dev-dependencies, and the features that they turn on.
-pub const DEV_BUILD: u8 = 2;
-
 /// One entry of an image.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Record<'a> {
@@ -27,12 +19,10 @@ pub enum Record<'a> {
     Kernel(CompiledKernel<'a>),
     /// Why some kernels are missing.
     Failure(&'a str),
-    /// This executable holds the unit tests of this binary, example or [`LIBRARY`].
-    Harness(&'a str),
     /// The executable itself holds this package.
     Host(Package<'a>),
-    /// This device build held this package.
-    Device(u8, Package<'a>),
+    /// The device build held this package.
+    Device(Package<'a>),
 }
 
 /// A package, as one build compiled it.
@@ -49,10 +39,9 @@ pub struct Package<'a> {
 /// A kernel's PTX, and what a launch must know of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompiledKernel<'a> {
-    /// The binary, example or [`LIBRARY`] whose unit tests it was compiled for, if any.
-    /// Cargo links their kernels into every executable of the package.
+    /// Always `None`.
     pub unit_tests: Option<&'a str>,
-    /// The device builds that gave this code: [`PLAIN_BUILD`], [`DEV_BUILD`] or both.
+    /// Always zero.
     pub builds: u8,
     /// The `type_name` of the function or closure.
     pub name: &'a str,
@@ -93,7 +82,6 @@ pub struct Site<'a> {
 
 const KERNEL: u8 = b'K';
 const FAILURE: u8 = b'F';
-const HARNESS: u8 = b'H';
 const HOST: u8 = b'O';
 const DEVICE: u8 = b'D';
 
@@ -102,23 +90,17 @@ impl Record<'_> {
     pub fn write(&self, image: &mut Vec<u8>) {
         let mut out = Writer(image);
         match self {
-            Self::Failure(text) | Self::Harness(text) => {
-                out.0.push(if matches!(self, Self::Failure(_)) { FAILURE } else { HARNESS });
+            Self::Failure(text) => {
+                out.0.push(FAILURE);
                 out.text(text);
             }
-            Self::Host(package) => {
-                out.0.push(HOST);
-                out.package(package);
-            }
-            Self::Device(build, package) => {
-                out.0.extend([DEVICE, *build]);
-                out.package(package);
+            Self::Host(package) | Self::Device(package) => {
+                out.0.push(if matches!(self, Self::Host(_)) { HOST } else { DEVICE });
+                out.text(package.name).text(package.version).text(package.features);
             }
             Self::Kernel(kernel) => {
-                out.0.extend([KERNEL, kernel.builds]);
-                out.text(kernel.unit_tests.unwrap_or_default())
-                    .text(kernel.name)
-                    .number(kernel.sites.len() as u64);
+                out.0.push(KERNEL);
+                out.text(kernel.name).number(kernel.sites.len() as u64);
                 for site in &kernel.sites {
                     out.text(site.file).number(site.line.into()).number(site.column.into());
                 }
@@ -159,10 +141,6 @@ impl Writer<'_> {
         self.number(text.len() as u64).0.extend(text.as_bytes());
         self
     }
-
-    fn package(&mut self, package: &Package) {
-        self.text(package.name).text(package.version).text(package.features);
-    }
 }
 
 struct Reader<'a>(&'a [u8]);
@@ -171,12 +149,11 @@ impl<'a> Reader<'a> {
     fn record(&mut self) -> Option<Record<'a>> {
         match *core::iter::from_fn(|| self.0.split_off_first()).find(|&&tag| tag != 0)? {
             FAILURE => self.text().map(Record::Failure),
-            HARNESS => self.text().map(Record::Harness),
             HOST => self.package().map(Record::Host),
-            DEVICE => Some(Record::Device(*self.0.split_off_first()?, self.package()?)),
+            DEVICE => self.package().map(Record::Device),
             KERNEL => Some(Record::Kernel(CompiledKernel {
-                builds: *self.0.split_off_first()?,
-                unit_tests: Some(self.text()?).filter(|name| !name.is_empty()),
+                builds: 0,
+                unit_tests: None,
                 name: self.text()?,
                 sites: (0..self.number()?).map(|_| self.site()).collect::<Option<_>>()?,
                 ambiguous: self.number()? != 0,
@@ -220,8 +197,8 @@ mod tests {
     #[test]
     fn records_survive_padding_and_stop_at_a_cut() {
         let kernel = Record::Kernel(CompiledKernel {
-            unit_tests: Some("app"),
-            builds: DEV_BUILD,
+            unit_tests: None,
+            builds: 0,
             ambiguous: false,
             name: "app::é<f32>",
             sites: vec![Site { file: "src/main.rs", line: 3, column: 9 }],
@@ -236,13 +213,7 @@ mod tests {
             warnings: "slow",
         });
         let package = Package { name: "app", version: "0.1.0", features: "a,b" };
-        let all = [
-            kernel,
-            Record::Harness("app"),
-            Record::Host(package),
-            Record::Device(PLAIN_BUILD, package),
-            Record::Failure("no"),
-        ];
+        let all = [kernel, Record::Host(package), Record::Device(package), Record::Failure("no")];
         let mut image = Vec::new();
         for record in &all {
             image.extend([0; 7]);
@@ -250,6 +221,6 @@ mod tests {
         }
 
         assert_eq!(records(&image).collect::<Vec<_>>(), all);
-        assert_eq!(records(&image[..image.len() - 1]).collect::<Vec<_>>(), all[..4]);
+        assert_eq!(records(&image[..image.len() - 1]).collect::<Vec<_>>(), all[..3]);
     }
 }

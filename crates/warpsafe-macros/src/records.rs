@@ -1,10 +1,10 @@
-//! What a crate tells the runtime about how it was compiled, so that a launch gets matching PTX.
+//! What a crate tells the runtime about how it was compiled, so that a launch refuses PTX that differs.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use std::collections::BTreeSet;
 use std::env;
-use warpsafe_abi::image::{LIBRARY, Package, Record};
+use warpsafe_abi::image::{Package, Record};
 
 pub fn of_this_crate() -> TokenStream {
     // Only rustc's own command line lists the features.
@@ -14,19 +14,8 @@ pub fn of_this_crate() -> TokenStream {
     let features = Vec::from_iter(BTreeSet::from_iter(features)).join(",");
     let [name, version] =
         ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|name| env::var(name).unwrap_or_default());
-    let package = embed(Record::Host(Package { name: &name, version: &version, features: &features }));
-
-    // Integration tests and benches have `cfg(test)` too, but only they have this variable.
-    let harness = env::var_os("CARGO_TARGET_TMPDIR").is_none().then(|| {
-        let record = embed(Record::Harness(env::var("CARGO_BIN_NAME").as_deref().unwrap_or(LIBRARY)));
-        quote!(#[cfg(test)] #record)
-    });
-    quote!(#package #harness)
-}
-
-fn embed(record: Record) -> TokenStream {
     let mut bytes = Vec::new();
-    record.write(&mut bytes);
+    Record::Host(Package { name: &name, version: &version, features: &features }).write(&mut bytes);
     let (section, len, bytes) = (warpsafe_abi::image_section!(), bytes.len(), Literal::byte_string(&bytes));
     quote! {
         const _: () = {

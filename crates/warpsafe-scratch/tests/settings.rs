@@ -61,79 +61,38 @@ fn a_feature_a_profile_or_a_flag_gives_new_ptx() {
     assert_eq!(marks("run"), "111 checked");
 }
 
-/// `one` and `two` share a library, and only `two` asks for its feature.
-const WORKSPACE: &str = r#"
-    --- Cargo.toml
-    [workspace]
-    members = ["one", "two"]
-    resolver = "3"
-    --- shared/Cargo.toml
-    [package]
-    name = "shared"
-    edition = "2024"
-    [features]
-    extra = []
-    [dependencies]
-    warpsafe.path = "CRATES/warpsafe"
-    --- shared/src/lib.rs
-    PROBE
-    marked!(kernel, if cfg!(feature = "extra") { 20 } else { 10 });
-"#;
-
 #[test]
-fn a_feature_that_the_device_build_cannot_see_is_refused() {
-    let project = project!("members");
-    project.write_all(WORKSPACE);
-    for (name, mark, features) in [("one", 1, "[]"), ("two", 2, "[\"extra\"]")] {
-        project.write_all(&format!(
-            r#"
-            --- {name}/Cargo.toml
-            [package]
-            name = "{name}"
-            edition = "2024"
-            [build-dependencies]
-            warpsafe-build.path = "CRATES/warpsafe-build"
-            [dependencies]
-            warpsafe.path = "CRATES/warpsafe"
-            shared = {{ path = "../shared", features = {features} }}
-            --- {name}/build.rs
-            fn main() {{ warpsafe_build::build(); }}
-            --- {name}/src/main.rs
-            PROBE
-            marked!(kernel, {mark});
-            fn main() {{ show!(kernel); show!(shared::kernel); }}
-            "#
-        ));
-    }
-    let built = |name: &str| project.command(project.target().join("debug").join(name)).marks();
-    let assert_refused = |marks: String| {
-        let difference = "`shared` has the features [\"extra\"] on the host, but [] in the device build";
-        assert_eq!(marks.matches(difference).count(), 2, "{marks}");
-        assert!(marks.contains("depend on `shared` with `features = [\"extra\"]`"), "{marks}");
-    };
-    assert_eq!(project.cargo("run --package one").marks(), "1 10");
-    assert_refused(project.cargo("run --package one --features shared/extra").marks());
-    project.cargo("build --workspace").succeeds();
-    assert_refused(built("one"));
-    assert_eq!(built("two"), "2 20");
-
-    // `cargo test` gives a binary the features of the dev-dependencies, and `cargo run` does not.
+fn a_feature_that_only_the_host_has_is_refused() {
+    let project = project!("one-sided");
     project.write_all(
         r#"
-        +++ one/Cargo.toml
-        [dev-dependencies]
-        shared = { path = "../shared", features = ["extra"] }
-        --- one/tests/test.rs
-        #[test]
-        fn binary() { std::process::Command::new(env!("CARGO_BIN_EXE_one")).status().unwrap(); }
+        +++ Cargo.toml
+        sided.path = "sided"
+        [target.'cfg(not(warpsafe_gpu))'.dependencies]
+        sided = { path = "sided", features = ["extra"] }
+        --- sided/Cargo.toml
+        package = { name = "sided", edition = "2024" }
+        features.extra = []
+        dependencies.warpsafe.path = "CRATES/warpsafe"
+        --- sided/src/lib.rs
+        PROBE
+        marked!(kernel, if cfg!(feature = "extra") { 20 } else { 10 });
+        --- src/main.rs
+        PROBE
+        fn main() { show!(sided::kernel); }
         "#,
     );
-    assert_eq!(project.cargo("run --package one").marks(), "1 10");
-    assert_eq!(project.cargo("test --package one").marks(), "1 20");
+    let refusal = project.cargo("run").marks();
+    let difference = "`sided` has the features [\"extra\"] on the host, but [] in the device build";
+    assert!(refusal.contains(difference), "{refusal}");
+    assert!(refusal.contains("depend on `sided` with `features = [\"extra\"]`"), "{refusal}");
 
-    project.edit("one/Cargo.toml", "features = []", "features = [\"extra\"]");
-    project.cargo("build --workspace").succeeds();
-    assert_eq!([built("one"), built("two")], ["1 20", "2 20"]);
+    project.edit(
+        "Cargo.toml",
+        "sided.path = \"sided\"",
+        "sided = { path = \"sided\", features = [\"extra\"] }",
+    );
+    assert_eq!(project.cargo("run").marks(), "20");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::{Error, Kernel};
 use std::any::{TypeId, type_name};
 use std::panic::Location;
 use std::path::Path;
-use warpsafe_abi::image::{self, CompiledKernel, DEV_BUILD, PLAIN_BUILD, Package, Record};
+use warpsafe_abi::image::{self, CompiledKernel, Package, Record};
 use warpsafe_device::kernel::{self, Arguments, Signature};
 
 /// What the build made of one kernel.
@@ -50,39 +50,16 @@ impl Identity {
     }
 
     pub fn find(&self) -> Result<CompiledKernel<'static>, Error> {
-        let harness = image::records(section()).find_map(|record| match record {
-            Record::Harness(name) => Some(name),
-            _ => None,
-        });
-        let differences = [PLAIN_BUILD, DEV_BUILD].map(|build| (build, difference(build)));
-        // `None` if one of the builds that gave `kernel` agrees with the host.
-        let difference = |kernel: &CompiledKernel| {
-            let builds = differences.iter().filter(|(build, _)| kernel.builds & build != 0);
-            builds.map(|(_, difference)| difference.as_ref()).min().flatten()
-        };
         let best = image::kernels(section())
             .filter(|kernel| {
                 kernel.name == self.name && (!kernel.ambiguous || self.match_of(kernel).is_some())
             })
-            .filter(|kernel| harness.is_none() || kernel.builds & DEV_BUILD != 0)
-            .max_by_key(|kernel| {
-                // `cfg(test)` can change a kernel, so unit tests prefer their own, and nothing else does.
-                let (is_own, is_ordinary) = (kernel.unit_tests == harness, kernel.unit_tests.is_none());
-                (
-                    self.match_of(kernel),
-                    is_own,
-                    is_ordinary,
-                    difference(kernel).is_none(),
-                    kernel.builds & PLAIN_BUILD,
-                )
-            });
-        let reason = match best {
-            None => why_missing(),
-            Some(kernel) => match difference(&kernel) {
-                Some(difference) => difference.clone(),
-                None if kernel.fingerprint != self.fingerprint => MISMATCH.into(),
-                None => return Ok(kernel),
-            },
+            .max_by_key(|kernel| self.match_of(kernel));
+        let reason = match (best, difference()) {
+            (None, _) => why_missing(),
+            (Some(_), Some(difference)) => difference,
+            (Some(kernel), None) if kernel.fingerprint != self.fingerprint => MISMATCH.into(),
+            (Some(kernel), None) => return Ok(kernel),
         };
         Err(Error::NotCompiled { kernel: self.name, reason })
     }
@@ -97,16 +74,15 @@ impl Identity {
 }
 
 const MISMATCH: &str = "its parameters have other types in the device build than on the host. Look for \
-    `cfg(warpsafe_gpu)` on a type, or for a feature that only another package or the command line turns on, \
-    and turn that feature on in this package's Cargo.toml";
+    `cfg(warpsafe_gpu)` on a type, or on a dependency that turns on a feature";
 
-/// How this device build differs from the host's, and what to do about it.
-fn difference(build: u8) -> Option<String> {
+/// How the device build differs from the host's, and what to do about it.
+fn difference() -> Option<String> {
     let (mut hosts, mut devices) = (Vec::new(), Vec::new());
     for record in image::records(section()) {
         match record {
             Record::Host(package) if !hosts.contains(&package) => hosts.push(package),
-            Record::Device(its_build, package) if its_build == build => devices.push(package),
+            Record::Device(package) => devices.push(package),
             _ => {}
         }
     }
@@ -117,7 +93,7 @@ fn difference(build: u8) -> Option<String> {
         Some(match device.version == version {
             true => format!(
                 "`{name}` has the features {0} on the host, but {1} in the device build, which does not see \
-                 those that only another package or the command line turns on. In the Cargo.toml of the \
+                 those turned on under `cfg(not(warpsafe_gpu))`. In the Cargo.toml of the \
                  package that has the build.rs, depend on `{name}` with `features = {0}`",
                 list(features),
                 list(device.features),
@@ -132,12 +108,12 @@ fn difference(build: u8) -> Option<String> {
 }
 
 fn why_missing() -> String {
-    let failure = image::records(section()).find_map(|record| match record {
+    let failures = image::records(section()).filter_map(|record| match record {
         Record::Failure(text) => Some(text),
         _ => None,
     });
-    match failure {
-        Some(text) => format!("the device build failed:\n{text}"),
+    match failures.last() {
+        Some(text) => text.into(),
         None => "this program holds no PTX for it. The package needs `warpsafe-build` in its \
             `[build-dependencies]`, and this build.rs:\n\n    fn main() { warpsafe_build::build(); }\n\n\
             A kernel that is defined inside a doc test runs only on `Device::cpu()`."

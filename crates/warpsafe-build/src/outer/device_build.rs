@@ -7,12 +7,18 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
-use warpsafe_abi::image::{DEV_BUILD, PLAIN_BUILD};
+
+/// The build that has no dev-dependencies.
+const PLAIN_BUILD: u8 = 1;
+/// The build that has the dev-dependencies, and the features that they turn on.
+pub const DEV_BUILD: u8 = 2;
 
 /// What the device build would have linked.
 pub struct Program {
     pub name: String,
     pub kind: Kind,
+    /// The root of its crate.
+    pub source: PathBuf,
     /// The paths of the linker's inputs, one to a line.
     pub inputs: String,
     /// Changes whenever it is linked again.
@@ -52,12 +58,16 @@ pub fn plain(package: &Package) -> Result<Built> {
     let mut cargo;
     if package.is_own_work {
         cargo = self::cargo(package, "build")?;
-        cargo.arg("--locked").arg("--manifest-path").arg(&package.manifest);
+        select_as_host(package, &mut cargo);
     } else {
         // Only this command resolves without the dev-dependencies, and writes no lock file.
         cargo = self::cargo(package, "install")?;
         cargo.args(["--force", "--no-track", "--root"]).arg(package.out.join("installed"));
         cargo.arg("--path").arg(package.manifest.with_file_name(""));
+        cargo
+            .args(["--no-default-features", "--features"])
+            .arg(env::var("CARGO_CFG_FEATURE").unwrap_or_default());
+        cargo.args(package.invocation.options(&[], &["-F", "--features"]));
         if package.invocation.has(&["--locked", "--frozen"]) {
             cargo.arg("--locked");
         }
@@ -72,23 +82,28 @@ pub fn plain(package: &Package) -> Result<Built> {
 /// dev-dependencies can turn on features, so the binaries come again, as `cargo test` builds them.
 pub fn dev(package: &Package) -> Result<Built> {
     let mut cargo = cargo(package, "build")?;
-    cargo.args(["--all-targets", "--locked", "--manifest-path"]).arg(&package.manifest);
+    select_as_host(package, cargo.arg("--all-targets"));
     if package.invocation.has(&["--offline", "--frozen"]) {
         cargo.arg("--offline");
     }
     run(package, cargo.env("CARGO_NET_RETRY", "0"), DEV_BUILD)
 }
 
+/// The same packages and features give each dependency the features that it has on the host.
+fn select_as_host(package: &Package, cargo: &mut Command) {
+    cargo.arg("--locked").args(package.invocation.packages()).args(package.invocation.features());
+    cargo.env(helpers::NEEDED, package.needed.join(" "));
+}
+
 fn cargo(package: &Package, command: &str) -> Result<Command> {
     let (profile, debug_assertions) =
         (package.profile(), env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some());
     let mut cargo = Command::new(variable("CARGO")?);
-    cargo.args([command, "--keep-going", "--message-format=json", "--no-default-features"]);
+    cargo.args([command, "--keep-going", "--message-format=json", "--color=never"]);
     cargo
         .args(["--profile", profile, "--target", &package.target])
         .current_dir(&package.invocation.directory);
-    cargo.args(package.invocation.values("--config").map(|setting| format!("--config={setting}")));
-    cargo.arg("--features").arg(env::var("CARGO_CFG_FEATURE").unwrap_or_default());
+    cargo.args(package.invocation.options(&[], &["--config"]));
 
     let mut settings = vec![format!("debug-assertions={debug_assertions}"), "lto=\"off\"".into()];
     // The code that reports a failure must not itself be able to fail.
@@ -123,10 +138,15 @@ fn run(package: &Package, cargo: &mut Command, build: u8) -> Result<Built> {
         if message["reason"] != "compiler-artifact" {
             continue;
         }
+        // Cargo also lists what is there from the device builds of other members.
+        let manifest = Path::new(text(&message["manifest_path"]));
+        let is_program = message["executable"].is_string();
+        if manifest != package.manifest && (is_program || !package.needs(&describe(&message)[0])) {
+            continue;
+        }
         if files(&message).any(|file| Path::new(file).starts_with(&for_target)) {
             built.packages.insert(describe(&message));
         }
-        let manifest = Path::new(text(&message["manifest_path"]));
         if text(&message["package_id"]).starts_with("path+") {
             built.local_files.extend(files(&message).map(PathBuf::from));
             built.local_manifests.push(manifest.into());
@@ -137,7 +157,8 @@ fn run(package: &Package, cargo: &mut Command, build: u8) -> Result<Built> {
         if let Some((kind, list)) = linked(&message) {
             let (name, inputs) =
                 (text(&message["target"]["name"]).into(), at(list, fs::read_to_string(list))?);
-            built.programs.push(Program { name, kind, inputs, stamp: compile::stamp(list, ())? });
+            let source = text(&message["target"]["src_path"]).into();
+            built.programs.push(Program { name, kind, source, inputs, stamp: compile::stamp(list, ())? });
         }
         if message["target"]["doctest"] == true {
             library = library.or(files(&message).find(|file| file.ends_with(".rlib")).map(PathBuf::from));
@@ -149,11 +170,17 @@ fn run(package: &Package, cargo: &mut Command, build: u8) -> Result<Built> {
     {
         built.programs.push(doc_tests(&library, unit_tests)?);
     }
-    if !output.status.success() {
-        built.failure =
-            Some(if errors.is_empty() { String::from_utf8_lossy(&output.stderr).into() } else { errors });
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    if !output.status.success() && (output.status.code().is_none() || !has_only_left_out(&stderr)) {
+        built.failure = Some(if errors.is_empty() { stderr.into() } else { errors });
     }
     Ok(built)
+}
+
+/// A crate that is not needed gives two errors: our own, and cargo's that it could not compile it.
+fn has_only_left_out(stderr: &str) -> bool {
+    let count = |start| stderr.lines().filter(|line| line.starts_with(start)).count();
+    count("error") > 0 && count("error") == 2 * count(helpers::NOT_NEEDED)
 }
 
 /// They link what the unit tests do, but the library itself has no `cfg(test)`.
@@ -162,6 +189,7 @@ fn doc_tests(library: &Path, unit_tests: &Program) -> Result<Program> {
     Ok(Program {
         name: unit_tests.name.clone(),
         kind: Kind::DocTests,
+        source: unit_tests.source.clone(),
         inputs: format!("{}\n{}", library.display(), String::from_iter(others)),
         stamp: compile::stamp(library, unit_tests.stamp)?,
     })

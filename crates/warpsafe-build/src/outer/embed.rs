@@ -1,83 +1,80 @@
-//! Has cargo link each program's kernels into it.
+//! Makes an object of each program's kernels, for its link to pick up.
 
 use super::compile::Image;
-use super::device_build::{Built, Kind};
+use super::device_build::{Built, DEV_BUILD, Kind};
+use super::invocation::Invocation;
 use super::package::{Package, variable};
-use super::{Result, copies, write};
+use super::{Result, at, copies, write};
 use object::write::Object;
 use object::{Architecture, BinaryFormat, Endianness, SectionFlags, SectionKind, elf};
-use std::collections::BTreeMap;
-use warpsafe_abi::image::{self, CompiledKernel, DEV_BUILD, PLAIN_BUILD, Record};
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use warpsafe_abi::image::{self, CompiledKernel, Record};
 
-/// The only instruction that reaches unit tests. It reaches every other executable too.
-const EVERYTHING: &str = "rustc-link-arg=";
+/// For the programs that the device build did not get to. It exists only if that build failed.
+pub const FAILURE: &str = "failure.o";
+
+/// How a target is compiled.
+#[derive(Clone, Copy, Hash)]
+pub enum Mode {
+    Ordinary,
+    Test,
+    DocTest,
+}
+
+/// Where the objects for this choice of packages and features go. If the package `is_alone` in its
+/// workspace, every way to choose it is the same.
+pub fn directory(out: &Path, invocation: &Invocation, is_alone: bool) -> PathBuf {
+    let packages = (!is_alone).then(|| (&invocation.directory, invocation.packages()));
+    let installation = (invocation.command() == "install")
+        .then(|| invocation.options(&["--locked", "--frozen", "--example", "--examples"], &[]));
+    out.join("kernels").join(hash((packages, invocation.features(), installation)))
+}
+
+/// A program's object, by what both the device build and the host's link know of it.
+pub fn file_name(name: &str, source: &Path, mode: Mode, is_dev: bool) -> Result<String> {
+    let source = at(source, source.canonicalize())?;
+    Ok(format!("{}-{}.o", name.replace('-', "_"), hash((source, mode, is_dev))))
+}
+
+fn hash(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
 
 /// `images` has one for each program of `builds`.
 pub fn run(package: &Package, builds: &[Built], images: &[Image]) -> Result<()> {
-    let groups = group(builds, images);
-    copies::write_all(package, groups.values().flatten())?;
-    for (index, (instruction, kernels)) in groups.into_iter().enumerate() {
-        let mut image = Vec::new();
-        for kernel in kernels {
-            Record::Kernel(CompiledKernel { report: "", warnings: "", ..kernel }).write(&mut image);
-        }
-        for built in builds.iter().filter(|_| instruction == EVERYTHING) {
-            built.failure.iter().for_each(|text| Record::Failure(text).write(&mut image));
-            for [name, version, features] in &built.packages {
-                Record::Device(built.build, image::Package { name, version, features }).write(&mut image);
-            }
-        }
-        let path = package.out.join(format!("kernels-{index}.o"));
-        write(&path, object_with(image)?)?;
-        println!("cargo::{instruction}{}", path.display());
+    let kernels = Vec::from_iter(images.iter().map(|image| Vec::from_iter(image::kernels(&image.bytes))));
+    copies::write_all(package, kernels.iter().flatten())?;
+    let directory = &package.objects();
+    _ = fs::remove_dir_all(directory);
+    at(directory, fs::create_dir_all(directory))?;
+
+    let programs = builds.iter().flat_map(|built| built.programs.iter().map(move |program| (built, program)));
+    for ((built, program), kernels) in programs.zip(kernels) {
+        let mode = match program.kind {
+            Kind::Binary | Kind::Cdylib | Kind::Example => Mode::Ordinary,
+            Kind::DocTests => Mode::DocTest,
+            _ => Mode::Test,
+        };
+        let kernels =
+            kernels.into_iter().map(|it| Record::Kernel(CompiledKernel { report: "", warnings: "", ..it }));
+        let packages = built.packages.iter();
+        let packages = packages
+            .map(|[name, version, features]| Record::Device(image::Package { name, version, features }));
+        let name = file_name(&program.name, &program.source, mode, built.build == DEV_BUILD)?;
+        write_object(&directory.join(name), kernels.chain(packages))?;
     }
-    println!("cargo::rustc-env=WARPSAFE_PTX_DIR={}", package.ptx_directory.display());
+    if let Some(failure) = builds.iter().find_map(|built| built.failure.as_ref()) {
+        let text = format!("the device build failed:\n{failure}");
+        write_object(&directory.join(FAILURE), [Record::Failure(&text)])?;
+    }
     Ok(())
 }
 
-/// The kernels for each of cargo's instructions. None is there if one that is linked with it serves.
-fn group<'a>(builds: &'a [Built], images: &'a [Image]) -> BTreeMap<String, Vec<CompiledKernel<'a>>> {
-    let mut groups = BTreeMap::<String, Vec<CompiledKernel>>::from([(EVERYTHING.into(), Vec::new())]);
-    let programs =
-        builds.iter().flat_map(|built| built.programs.iter().map(|program| (built.build, program)));
-    for ((build, program), image) in programs.zip(images) {
-        let binary = format!("rustc-link-arg-bin={}=", program.name);
-        let (instruction, unit_tests) = match program.kind {
-            Kind::Binary => (binary.as_str(), None),
-            Kind::Cdylib => ("rustc-link-arg-cdylib=", None),
-            Kind::Example => ("rustc-link-arg-examples=", None),
-            Kind::Test => ("rustc-link-arg-tests=", None),
-            Kind::Bench => ("rustc-link-arg-benches=", None),
-            Kind::BinaryUnitTests => (EVERYTHING, Some(program.name.as_str())),
-            Kind::ExampleUnitTests => ("rustc-link-arg-examples=", Some(program.name.as_str())),
-            Kind::LibraryUnitTests => (EVERYTHING, Some(image::LIBRARY)),
-            Kind::DocTests => (EVERYTHING, None),
-        };
-        for kernel in image::kernels(&image.bytes) {
-            let kernel = CompiledKernel { unit_tests, builds: build, ..kernel };
-            let among = if program.kind == Kind::BinaryUnitTests { &binary } else { instruction };
-            let server = groups.get_mut(among).into_iter().flatten().find(|other| serves(other, &kernel));
-            match (program.kind, server) {
-                (Kind::Binary | Kind::Cdylib, Some(server)) => server.builds |= build,
-                (Kind::BinaryUnitTests, Some(server)) if server.builds == PLAIN_BUILD | DEV_BUILD => {}
-                // The library's own unit tests settle for it too.
-                (Kind::DocTests, Some(server)) if server.unit_tests == Some(image::LIBRARY) => {
-                    server.unit_tests = None
-                }
-                _ => groups.entry(instruction.into()).or_default().push(kernel),
-            }
-        }
-    }
-    groups
-}
-
-fn serves<'a>(kernel: &CompiledKernel<'a>, wanted: &CompiledKernel<'a>) -> bool {
-    let code =
-        |kernel: &CompiledKernel<'a>| (kernel.name, kernel.fingerprint, kernel.shared_bytes, kernel.ptx);
-    code(kernel) == code(wanted) && wanted.sites.iter().all(|site| kernel.sites.contains(site))
-}
-
-fn object_with(image: Vec<u8>) -> Result<Vec<u8>> {
+pub fn write_object<'a>(path: &Path, records: impl IntoIterator<Item = Record<'a>>) -> Result<()> {
     let architecture = match (&*variable("CARGO_CFG_TARGET_OS")?, &*variable("CARGO_CFG_TARGET_ARCH")?) {
         ("linux", "x86_64") => Architecture::X86_64,
         ("linux", "aarch64") => Architecture::Aarch64,
@@ -88,10 +85,12 @@ fn object_with(image: Vec<u8>) -> Result<Vec<u8>> {
     let mut object = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
     let id = object.add_section(Vec::new(), warpsafe_abi::image_section!().into(), SectionKind::ReadOnlyData);
     let section = object.section_mut(id);
+    let mut image = Vec::new();
+    records.into_iter().for_each(|record| record.write(&mut image));
     section.set_data(image, 1);
     section.flags =
         SectionFlags::Elf { sh_type: elf::SHT_PROGBITS, sh_flags: elf::SHF_ALLOC | elf::SHF_GNU_RETAIN };
     // Without this, some linkers make the stack executable.
     object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Metadata);
-    Ok(object.write()?)
+    write(path, object.write()?)
 }

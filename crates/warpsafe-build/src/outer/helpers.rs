@@ -1,7 +1,8 @@
 //! The build script's other roles. It stands in for rustc and the linker in the device build, and
-//! it runs the compiler in a process that LLVM is free to abort.
+//! it runs the compiler in a process that LLVM is free to abort. `link.rs` has its role in the host's link.
 
-use super::{Result, at, compile, write};
+use super::process::Process;
+use super::{Result, at, compile, link, rebuild, write};
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,13 @@ use std::{env, fs};
 pub const ROLE: &str = "WARPSAFE_BUILD_ROLE";
 pub const RUSTC: &str = "rustc";
 pub const COMPILER: &str = "compiler";
+pub const REBUILD: &str = "rebuild";
 const LINKER: &str = "linker";
+
+/// The package's name, then those of all that it can depend on. If it is unset, all are needed.
+pub const NEEDED: &str = "WARPSAFE_BUILD_NEEDED";
+/// The error for a crate that is in the device build only for the features that it turns on.
+pub const NOT_NEEDED: &str = "error: the kernels do not need this crate";
 
 const BITCODE_FLAGS: [&str; 9] = [
     // At any other level, MIR jump threading can copy a barrier into both arms of an `if`.
@@ -26,12 +33,16 @@ const BITCODE_FLAGS: [&str; 9] = [
     "-Clinker-flavor=gcc",
 ];
 
-pub fn run_if_asked() -> Option<Result<()>> {
+pub fn run_if_asked(architecture: Option<&str>) -> Option<Result<()>> {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    if let Some(result) = link::run_if_asked(&arguments) {
+        return Some(result);
+    }
     match env::var(ROLE).ok().filter(|_| !arguments.is_empty())?.as_str() {
         RUSTC => Some(rustc(&arguments)),
         LINKER => Some(record_link(arguments)),
         COMPILER => Some(compile::in_child(&arguments)),
+        REBUILD => Some(rebuild(architecture, Process(arguments[0].to_str()?.parse().ok()?))),
         _ => None,
     }
 }
@@ -45,12 +56,22 @@ fn rustc(arguments: &[OsString]) -> Result<()> {
     }
     rustc.args(&arguments[1..]).arg("--cfg=warpsafe_gpu");
     let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    let is_test = has("--test") || arguments.windows(2).any(|pair| pair == ["--cfg", "test"]);
+    if has("--out-dir") && !is_needed(is_test || env::var_os("CARGO_BIN_NAME").is_some()) {
+        return Err(NOT_NEEDED.into());
+    }
     if has("--target") && has("--out-dir") {
         let mut linker = OsString::from("-Clinker=");
         linker.push(env::current_exe()?);
         rustc.args(BITCODE_FLAGS).arg(linker).env(ROLE, LINKER);
     }
     Err(rustc.exec().into())
+}
+
+/// Cargo cannot unify the features of several packages and build only one, so the others fail at once.
+fn is_needed(is_program: bool) -> bool {
+    let (Ok(needed), Ok(name)) = (env::var(NEEDED), env::var("CARGO_PKG_NAME")) else { return true };
+    needed.split(' ').position(|other| other == name).is_some_and(|index| index == 0 || !is_program)
 }
 
 /// Writes the paths of the inputs, one to a line, where the executable would go. rustc deletes its

@@ -6,23 +6,29 @@ mod device_build;
 mod embed;
 mod helpers;
 mod invocation;
+mod link;
 mod package;
+mod process;
 mod watch;
+mod workspace;
 
+use device_build::Built;
 use package::Package;
+use process::Process;
 use std::error::Error;
 use std::path::Path;
-use std::{env, fs, io, process};
+use std::process::{Command, exit};
+use std::{env, fs, io};
 use warpsafe_abi::image::{self, Record};
 use warpsafe_compiler::Architecture;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 pub fn main(architecture: Option<&str>) {
-    let helped = helpers::run_if_asked();
+    let helped = helpers::run_if_asked(architecture);
     let is_helper = helped.is_some();
     match helped.unwrap_or_else(|| build(architecture)) {
-        Ok(()) if is_helper => process::exit(0),
+        Ok(()) if is_helper => exit(0),
         Ok(()) => {}
         Err(error) => {
             eprintln!(
@@ -33,24 +39,47 @@ pub fn main(architecture: Option<&str>) {
                     format!("error: {error}")
                 }
             );
-            process::exit(1);
+            exit(1);
         }
     }
 }
 
 fn build(architecture: Option<&str>) -> Result<()> {
+    let package = Package::from_environment(Process::our_parent())?;
+    let _lock = package.lock()?;
+    // Those that earlier links made are out of date too.
+    _ = fs::remove_dir_all(package.out.join("kernels"));
+    let builds = make_objects(&package, architecture)?;
+
+    // Cargo would print these above an error, so they come last.
+    link::prepare(&package)?;
+    println!("cargo::rustc-env=WARPSAFE_PTX_DIR={}", package.ptx_directory.display());
+    watch::run(&package, &builds)
+}
+
+/// For a link by `cargo`, which has chosen other packages or features than the script saw.
+fn rebuild(architecture: Option<&str>, cargo: Process) -> Result<()> {
+    let package = Package::from_environment(cargo)?;
+    let _lock = package.lock()?;
+    // Another of the package's links may have had the lock first.
+    if !link::are_fresh(&package.objects(), cargo) {
+        make_objects(&package, architecture)?;
+        link::mark_fresh(&package.objects(), cargo)?;
+    }
+    Ok(())
+}
+
+fn make_objects(package: &Package, architecture: Option<&str>) -> Result<Vec<Built>> {
     let chosen = env::var("WARPSAFE_ARCH").ok().filter(|name| !name.is_empty());
     let architecture: Architecture =
         chosen.as_deref().or(architecture).map(str::parse).transpose()?.unwrap_or_default();
-    let package = Package::from_environment()?;
-    let _lock = package.lock()?;
 
     // The second run may overwrite the files of the first, so each is compiled at once.
-    let (mut builds, mut images) = (vec![device_build::plain(&package)?], Vec::new());
-    compile::add_images(&package, &builds[0], architecture, &mut images)?;
+    let (mut builds, mut images) = (vec![device_build::plain(package)?], Vec::new());
+    compile::add_images(package, &builds[0], architecture, &mut images)?;
     if package.is_own_work && builds[0].failure.is_none() {
-        builds.push(device_build::dev(&package)?);
-        compile::add_images(&package, &builds[1], architecture, &mut images)?;
+        builds.push(device_build::dev(package)?);
+        compile::add_images(package, &builds[1], architecture, &mut images)?;
     }
 
     let mut errors = Vec::new();
@@ -71,9 +100,17 @@ fn build(architecture: Option<&str>) -> Result<()> {
         .into());
     }
 
-    // Cargo would print these above an error, so they come last.
-    embed::run(&package, &builds, &images)?;
-    watch::run(&package, &builds)
+    embed::run(package, &builds, &images)?;
+    Ok(builds)
+}
+
+/// What the command prints, or its errors.
+fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|error| format!("{}: {error}", command.get_program().display()))?;
+    match output.status.success() {
+        true => Ok(String::from_utf8(output.stdout)?.trim_end_matches('\n').into()),
+        false => Err(String::from_utf8_lossy(&output.stderr).into()),
+    }
 }
 
 /// Names the file in an error about it.

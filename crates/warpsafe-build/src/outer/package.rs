@@ -1,7 +1,9 @@
 //! What cargo tells a build script about its package.
 
 use super::invocation::Invocation;
-use super::{Result, at};
+use super::process::Process;
+use super::{Result, at, embed, output_of, workspace};
+use serde_json::Value;
 use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -12,6 +14,8 @@ pub struct Package {
     pub manifest: PathBuf,
     /// The root of the workspace, where rustc runs.
     pub workspace: PathBuf,
+    /// The workspace's members. It is null for a package that cargo fetched.
+    pub metadata: Value,
     pub target: String,
     /// `debug`, `release` or a custom profile's name.
     pub profile_directory: String,
@@ -23,22 +27,16 @@ pub struct Package {
     /// False if it is being installed, or is another's dependency. Then it has no tests to run, and
     /// its lock file is not the one in force.
     pub is_own_work: bool,
+    /// If it is, its name and those of all that it can depend on.
+    pub needed: Vec<String>,
 }
 
 pub fn variable(name: &str) -> Result<String> {
     env::var(name).map_err(|error| format!("{name}: {error}; call warpsafe_build from a build script").into())
 }
 
-fn path_from(command: &mut Command) -> Result<PathBuf> {
-    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
-    match output.status.success() {
-        true => Ok(String::from_utf8(output.stdout)?.trim_end_matches('\n').into()),
-        false => Err(String::from_utf8_lossy(&output.stderr).into()),
-    }
-}
-
 impl Package {
-    pub fn from_environment() -> Result<Self> {
+    pub fn from_environment(cargo: Process) -> Result<Self> {
         let out = PathBuf::from(variable("OUT_DIR")?);
         let profile = out.ancestors().skip(2).find(|path| path.ends_with("build")).and_then(Path::parent);
         let (profile_directory, target_directory) = profile
@@ -48,24 +46,30 @@ impl Package {
         // Cargo leaves these in what it fetches and vendors, which belongs to no workspace around it.
         let is_fetched =
             |root: &Path| [".cargo-ok", ".cargo-checksum.json"].iter().any(|name| root.join(name).exists());
-        let mut workspace = manifest.with_file_name("");
-        if !is_fetched(&workspace) {
-            let locate = ["locate-project", "--workspace", "--message-format=plain"];
-            workspace = path_from(Command::new(variable("CARGO")?).args(locate))?.with_file_name("");
-        }
-        let invocation = Invocation::of_parent()?;
+        let metadata = if is_fetched(&manifest.with_file_name("")) {
+            Value::Null
+        } else {
+            workspace::metadata(&manifest)?
+        };
+        let workspace =
+            metadata["workspace_root"].as_str().map_or(manifest.with_file_name(""), PathBuf::from);
+        let invocation = Invocation::of(cargo)?;
+        let (name, lock_file) = (variable("CARGO_PKG_NAME")?, workspace.join("Cargo.lock"));
+        let is_own_work = !["install", "package", "publish"].contains(&invocation.command())
+            && !is_fetched(&workspace)
+            && lock_file.exists();
         Ok(Self {
-            is_own_work: invocation.command() != "install"
-                && !is_fetched(&workspace)
-                && workspace.join("Cargo.lock").exists(),
-            name: variable("CARGO_PKG_NAME")?,
+            needed: if is_own_work { workspace::needed_by(&name, &lock_file)? } else { Vec::new() },
+            is_own_work,
+            name,
             manifest,
             target: variable("TARGET")?,
             profile_directory: profile_directory.display().to_string(),
             ptx_directory: target_directory.join("warpsafe"),
-            sysroot: path_from(Command::new(variable("RUSTC")?).arg("--print=sysroot"))?,
+            sysroot: output_of(Command::new(variable("RUSTC")?).arg("--print=sysroot"))?.into(),
             out,
             workspace,
+            metadata,
             invocation,
         })
     }
@@ -73,12 +77,25 @@ impl Package {
     /// `test` and `bench` have no directories of their own.
     pub fn profile(&self) -> &str {
         let implied = match (&*self.profile_directory, self.invocation.command()) {
-            ("debug", "test" | "t") => "test",
+            ("debug", "test") => "test",
             ("debug", _) => "dev",
             ("release", "bench") => "bench",
             (name, _) => name,
         };
         self.invocation.values("--profile").next().unwrap_or(implied)
+    }
+
+    pub fn needs(&self, name: &str) -> bool {
+        !self.is_own_work || self.needed.iter().any(|other| other == name)
+    }
+
+    pub fn is_alone(&self) -> bool {
+        workspace::members(&self.metadata).len() <= 1
+    }
+
+    /// Where the objects go that suit this run of cargo.
+    pub fn objects(&self) -> PathBuf {
+        embed::directory(&self.out, &self.invocation, self.is_alone())
     }
 
     /// The device build's target directory. The packages of a workspace share it.

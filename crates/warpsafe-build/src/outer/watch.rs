@@ -2,9 +2,9 @@
 
 use super::device_build::Built;
 use super::package::Package;
-use super::{Result, compile};
+use super::{Result, compile, workspace};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, fs};
 
 /// The settings of a profile that change a kernel, as the environment names them.
@@ -13,11 +13,13 @@ const PROFILE_KEYS: [&str; 2] = ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS"];
 pub fn run(package: &Package, builds: &[Built]) -> Result<()> {
     let mut files = BTreeSet::from_iter(builds.iter().flat_map(|built| built.local_manifests.clone()));
     files.extend(["Cargo.toml", "Cargo.lock"].map(|name| package.workspace.join(name)));
-    let homes =
-        env::var_os("CARGO_HOME").map(PathBuf::from).or(env::home_dir().map(|home| home.join(".cargo")));
-    let configured =
-        package.invocation.directory.ancestors().map(|directory| directory.join(".cargo")).chain(homes);
-    files.extend(configured.flat_map(|directory| ["config.toml", "config"].map(|name| directory.join(name))));
+    files.extend(package.invocation.configuration());
+    // An edit to another member's features does not show in the lock file.
+    if !package.is_alone() {
+        workspace::add_manifests(&package.metadata, &mut files);
+    }
+    // The links find the script by its path, which is lost if the target directory moves.
+    files.insert(env::current_exe()?);
 
     let mut variables = BTreeSet::from(compile::SETTINGS.map(String::from));
     variables.insert("WARPSAFE_ARCH".into());
@@ -35,6 +37,10 @@ pub fn run(package: &Package, builds: &[Built]) -> Result<()> {
     files.extend(
         ["src/bin", "examples", "tests", "benches"].map(|name| package.manifest.with_file_name(name)),
     );
+    // As another member's dependency it has no programs, so nothing above names their sources.
+    if package.is_own_work && builds.iter().all(|built| built.programs.is_empty()) {
+        files.insert(package.manifest.with_file_name("src"));
+    }
     files.retain(|file| file.exists() && !file.starts_with(package.build_directory()));
     // A failure's cause may be outside any file, and `cargo install --path` shares its output with
     // builds that need more. A file that never exists has cargo run the script again.
