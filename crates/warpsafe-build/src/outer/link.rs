@@ -75,19 +75,22 @@ pub fn run_if_asked(arguments: &[OsString]) -> Option<Result<()>> {
 fn run(directory: &Path, name: &str, arguments: &[OsString]) -> Result<()> {
     let is_ours = |path: &Path| path.starts_with(directory);
     let driver = Process::our_parent();
-    let real = real_linker(driver, name, is_ours)?;
+    // gcc lists here where it searched. With us still on the list, collect2 would run us again as `ld`.
+    let mut searched = Vec::from_iter(env::var_os("COMPILER_PATH").iter().flat_map(env::split_paths));
+    searched.retain(|path| !is_ours(path));
+    let real = match searched.iter().map(|path| path.join(name)).find(|path| path.is_file()) {
+        Some(path) => path,
+        None => clangs_linker(driver, name, is_ours)?.into(),
+    };
     let mut linker = Command::new(&real);
+    linker.env("COMPILER_PATH", env::join_paths(searched)?);
     linker.args(arguments.iter().filter(|argument| !is_ours(argument.as_ref())));
     linker.args(object(directory, driver)?);
-    // Or collect2 would find us again, as `ld`.
-    if let Some(paths) = env::var_os("COMPILER_PATH") {
-        linker.env("COMPILER_PATH", env::join_paths(env::split_paths(&paths).filter(|path| !is_ours(path)))?);
-    }
-    Err(format!("{real}: {}", linker.exec()).into())
+    at(&real, Err(linker.exec()))
 }
 
-/// What gcc or clang would have run in our place.
-fn real_linker(driver: Process, name: &str, is_ours: impl Fn(&Path) -> bool) -> Result<String> {
+/// What clang would have run in our place.
+fn clangs_linker(driver: Process, name: &str, is_ours: impl Fn(&Path) -> bool) -> Result<String> {
     let mut options = driver.arguments()?;
     for start in PATHS {
         let paths = options.iter().filter(|it| it.starts_with(start)).filter_map(|it| it.split_once('='));
