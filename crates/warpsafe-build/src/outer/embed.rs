@@ -6,7 +6,7 @@ use super::invocation::Invocation;
 use super::package::{Package, variable};
 use super::{Result, at, copies, write};
 use object::write::Object;
-use object::{Architecture, BinaryFormat, Endianness, SectionFlags, SectionKind, elf};
+use object::{Architecture, BinaryFormat, Endianness, FileFlags, SectionFlags, SectionKind, elf};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -83,6 +83,8 @@ pub fn write_object<'a>(path: &Path, records: impl IntoIterator<Item = Record<'a
         }
     };
     let mut object = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
+    // gold heeds `SHF_GNU_RETAIN` only in an object that says it is GNU's.
+    object.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_GNU, abi_version: 0, e_flags: Default::default() };
     let id = object.add_section(Vec::new(), warpsafe_abi::image_section!().into(), SectionKind::ReadOnlyData);
     let section = object.section_mut(id);
     let mut image = Vec::new();
