@@ -116,3 +116,21 @@ fn a_type_that_differs_on_the_device_is_refused() {
     let refusal = project.cargo("run").marks();
     assert!(refusal.contains("have other types") && refusal.contains("`cfg(warpsafe_gpu)`"), "{refusal}");
 }
+
+#[test]
+fn an_error_that_only_the_device_build_has_reaches_the_launch() {
+    let project = project!("half-built");
+    project.write_all(
+        r#"
+        --- src/main.rs
+        #![allow(unexpected_cfgs)]
+        PROBE
+        #[cfg(warpsafe_gpu)]
+        compile_error!("not for a GPU");
+        marked!(kernel, 1);
+        fn main() { show!(kernel); }
+        "#,
+    );
+    let refusal = project.cargo("run").succeeds().stdout;
+    assert!(refusal.contains("the device build failed:\nerror: not for a GPU"), "{refusal}");
+}
