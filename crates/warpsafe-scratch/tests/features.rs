@@ -193,6 +193,38 @@ fn a_package_that_was_first_built_as_a_dependency() {
 }
 
 #[test]
+fn a_member_that_only_the_host_uses_and_one_with_kernels_of_its_own() {
+    let workspace = Workspace::new("crowded");
+    workspace.write_all(
+        r#"
+        +++ app/Cargo.toml
+        [target.'cfg(not(warpsafe_gpu))'.dependencies]
+        NAME-window.path = "../window"
+        --- window/Cargo.toml
+        package = { name = "NAME-window", edition = "2024" }
+        --- window/src/lib.rs
+        #![allow(unexpected_cfgs)]
+        #[cfg(warpsafe_gpu)]
+        compile_error!("the device build has no need of this member");
+        +++ other/Cargo.toml
+        warpsafe.path = "CRATES/warpsafe"
+        [build-dependencies]
+        warpsafe-build.path = "CRATES/warpsafe-build"
+        --- other/build.rs
+        fn main() { warpsafe_build::build(); }
+        --- other/src/main.rs
+        PROBE
+        marked!(kernel, 2 + constant::VALUE);
+        fn main() { show!(kernel); }
+        "#,
+    );
+    workspace.expect("build", 121);
+    workspace.expect_nothing_built("build");
+    assert_eq!(workspace.cargo("run --bin NAME-other").marks(), "22");
+    assert_eq!(workspace.cargo("test -- --nocapture").marks(), "121 121");
+}
+
+#[test]
 fn a_kernel_that_a_feature_breaks_fails_the_link() {
     let workspace = Workspace::new("broken");
     workspace.write_all(

@@ -59,7 +59,11 @@ impl Package {
             && !is_fetched(&workspace)
             && lock_file.exists();
         Ok(Self {
-            needed: if is_own_work { workspace::needed_by(&name, &lock_file)? } else { Vec::new() },
+            needed: if is_own_work {
+                workspace::needed_by(&name, &metadata, &lock_file)?
+            } else {
+                Vec::new()
+            },
             is_own_work,
             name,
             manifest,

@@ -24,9 +24,7 @@ pub fn add_manifests(metadata: &Value, known: &mut BTreeSet<PathBuf>) {
     known.extend(
         members(metadata).iter().filter_map(|member| member["manifest_path"].as_str()).map(Into::into),
     );
-    for dependency in
-        members(metadata).iter().filter_map(|member| member["dependencies"].as_array()).flatten()
-    {
+    for dependency in members(metadata).iter().flat_map(dependencies) {
         if let Some(manifest) = dependency["path"].as_str().map(|path| Path::new(path).join("Cargo.toml"))
             && known.insert(manifest.clone())
             && let Ok(metadata) = self::metadata(&manifest)
@@ -36,19 +34,36 @@ pub fn add_manifests(metadata: &Value, known: &mut BTreeSet<PathBuf>) {
     }
 }
 
-/// `name`, then the names of all the packages that it can depend on, whatever the features.
-pub fn needed_by(name: &str, lock_file: &Path) -> Result<Vec<String>> {
+/// `root`, then the names of all the packages that its device build can need, whatever the features.
+pub fn needed_by(root: &str, metadata: &Value, lock_file: &Path) -> Result<Vec<String>> {
     let text = at(lock_file, fs::read_to_string(lock_file))?;
-    let (mut needed, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), vec![name]);
     // In an entry, the first quotation is the name, and only the dependencies start a line with one.
     let entries = Vec::from_iter(text.split("[[package]]").map(|entry| (entry.split('"').nth(1), entry)));
+    let (mut needed, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), vec![root]);
     while let Some(name) = pending.pop() {
-        if seen.insert(name) {
-            needed.push(name.into());
-            let lines =
-                entries.iter().filter(|entry| entry.0 == Some(name)).flat_map(|entry| entry.1.lines());
-            pending.extend(lines.filter_map(|line| line.trim().strip_prefix('"')?.split(['"', ' ']).next()));
+        if !seen.insert(name) {
+            continue;
         }
+        needed.push(name.into());
+        // The lock file does not say what a dependency is for, but a member's metadata does.
+        let member = members(metadata).iter().find(|member| member["name"] == name);
+        if let Some(member) = member {
+            let wanted = dependencies(member).iter().filter(|dependency| {
+                dependency["target"] != "cfg(not(warpsafe_gpu))"
+                    && (name == root || dependency["kind"] != "dev")
+            });
+            pending.extend(wanted.filter_map(|dependency| dependency["name"].as_str()));
+        }
+        // A package with a source may share a member's name.
+        let entries = entries.iter().filter(|(its_name, entry)| {
+            *its_name == Some(name) && (member.is_none() || entry.contains("\nsource = "))
+        });
+        let lines = entries.flat_map(|(_, entry)| entry.lines());
+        pending.extend(lines.filter_map(|line| line.trim().strip_prefix('"')?.split(['"', ' ']).next()));
     }
     Ok(needed)
+}
+
+fn dependencies(member: &Value) -> &[Value] {
+    member["dependencies"].as_array().map_or(&[], Vec::as_slice)
 }
