@@ -1,5 +1,7 @@
 //! What makes a function a kernel, and how one thread enters it.
 
+#[cfg(not(warpsafe_gpu))]
+use crate::executor;
 use crate::layout::fingerprint;
 use crate::{Block, Parameter, arch};
 
@@ -97,8 +99,8 @@ macro_rules! kernels {
             unsafe fn call(&self, raw: &($($P::Raw,)*)) {
                 #[inline]
                 #[allow(non_snake_case, clippy::too_many_arguments)]
-                fn apply<B, $($A),*>(kernel: impl Fn(B, $($A),*), block: B, $($P: $A),*) {
-                    kernel(block, $($P),*)
+                fn apply<B, $($A),*>(kernel: &impl Fn(B, $($A),*), block: B, $($P: $A),*) {
+                    (*kernel)(block, $($P),*)
                 }
                 // SAFETY: passed on to the caller.
                 unsafe { apply::<_, $($P::During<'_>),*>(self, Block::<N>::CURRENT, $($P::bind(&raw.$index)),*) }
@@ -128,6 +130,26 @@ impl<K: Kernel<P>, P: Signature> Arguments<K, P> {
         unsafe {
             let arguments = &*arguments.cast::<Self>();
             arch::captures(&arguments.kernel).call(&arguments.raw);
+        }
+    }
+
+    /// Runs the threads of a block that have not started, for the CPU executor.
+    ///
+    /// # Safety
+    ///
+    /// As [`enter`](Self::enter), and the rest must be the running block's.
+    #[cfg(not(warpsafe_gpu))]
+    pub unsafe fn enter_all(
+        arguments: *const (),
+        progress: &executor::Progress,
+        opening: &executor::Opening,
+    ) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let Self { kernel, raw } = &*arguments.cast::<Self>();
+            // The optimiser can tell that a copy stays the same.
+            let raw = *raw;
+            executor::run_threads(progress, opening, P::BLOCK_THREADS as u32, || kernel.call(&raw));
         }
     }
 }

@@ -68,7 +68,8 @@ pub fn unroll<const N: u32>() {
 #[cfg(not(warpsafe_gpu))]
 #[doc(hidden)]
 pub mod executor {
-    pub use crate::arch::{Collective, Executor, Lease, Running, running, set_running};
+    pub use crate::arch::Collective;
+    pub use crate::arch::executor::*;
 }
 
 /// Keeps a handle on the thread that made it.

@@ -35,7 +35,7 @@ impl<A: Address, T: Pointee + ?Sized> View<A, T> {
     }
 
     /// Makes sure that all of `O` divides this view among its `M` in the same way.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn agree<M: Team, O: Team>(self, operation: Operation, a: usize, b: usize) {
         arch::divide(&self.collective::<M, O>(operation, a, b), A::SHARED);

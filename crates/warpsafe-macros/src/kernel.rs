@@ -26,6 +26,10 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
         Ok(())
     });
     errors.keep(options.parse2(arguments));
+    // The CPU executor's loop over a block's threads is in the crate that launches.
+    if !function.attrs.iter().any(|attribute| attribute.path().is_ident("inline")) {
+        function.attrs.push(parse_quote!(#[inline]));
+    }
     let signature = &function.sig;
     let types = check(signature, &mut errors);
     if !errors.is_empty() {

@@ -58,7 +58,8 @@ impl Device {
             block_threads: P::BLOCK_THREADS as u32,
             dynamic_shared_bytes: binder.shared_bytes,
             arguments: (&raw const arguments).cast(),
-            enter: kernel::Arguments::<K, P>::enter,
+            #[cfg(not(warpsafe_gpu))]
+            enter: kernel::Arguments::<K, P>::enter_all,
         };
         // SAFETY: the arguments are this kernel's, and their buffers are this device's. The host
         // borrowed the buffers now, and the device does all later work after this.

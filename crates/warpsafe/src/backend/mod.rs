@@ -10,6 +10,8 @@ use crate::embedded::Identity;
 use std::alloc::Layout;
 use std::sync::Arc;
 use std::time::Duration;
+#[cfg(not(warpsafe_gpu))]
+use warpsafe_device::executor::{Opening, Progress};
 
 const SHARED_BYTES: &str = "bytes of shared memory in a block";
 const RESIDENT_BLOCKS: &str = "blocks to run at once, for its grid barrier";
@@ -21,8 +23,9 @@ pub struct Job {
     pub block_threads: u32,
     pub dynamic_shared_bytes: u128,
     pub arguments: *const (),
-    /// Runs one thread on the host, given `arguments`.
-    pub enter: unsafe fn(*const ()),
+    /// Runs a block's threads on the host, given `arguments`.
+    #[cfg(not(warpsafe_gpu))]
+    pub enter: unsafe fn(*const (), &Progress, &Opening),
 }
 
 /// A queue of work, done in order. Addresses and sizes passed to the unsafe methods must be valid.

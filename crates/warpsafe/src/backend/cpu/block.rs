@@ -11,14 +11,11 @@ use std::mem::{self, MaybeUninit};
 use std::panic::Location;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use warpsafe_abi::{Level, MAX_SHARED_BYTES, WARP_THREADS};
-use warpsafe_device::executor::{self, Collective, Executor, Lease, Running};
+use warpsafe_abi::{Level, MAX_SHARED_BYTES, Operation, WARP_THREADS};
+use warpsafe_device::executor::{self, Collective, Executor, Lease, Opening, Progress, Running, Thread};
 
 /// How many atomic operations a thread makes before it lets the others run.
 const TURN: u32 = 256;
-
-static BLOCKS_RUN: AtomicU64 = AtomicU64::new(0);
 
 /// Why a fiber stops running.
 pub enum Wait {
@@ -43,83 +40,101 @@ struct Team {
 pub struct Block<'a> {
     pub grid: &'a Grid<'a>,
     pub worker: &'a Worker,
-    index: u32,
-    serial: u64,
-    started: Cell<u32>,
-    thread: Cell<u32>,
+    index: Cell<u32>,
+    progress: Progress,
+    opening: RefCell<Opening>,
     yielder: Cell<*const Yielder<(), Wait>>,
     atomics: Cell<u32>,
-    /// For each thread, its steps with the grid, the block and its warp.
-    progress: Box<[[Cell<usize>; 3]]>,
+    /// For each thread, its steps with the block and with its warp.
+    taken: Box<[[Cell<usize>; 2]]>,
     /// The block, then each warp.
     teams: RefCell<Vec<Team>>,
 }
 
+fn thread() -> usize {
+    executor::thread().index as usize
+}
+
+/// Which of a thread's two counts of steps is that of this team.
+fn side(team: Level) -> usize {
+    usize::from(team != Level::Block)
+}
+
 impl<'a> Block<'a> {
-    pub fn new(grid: &'a Grid<'a>, worker: &'a Worker, index: u32) -> Self {
+    pub fn new(grid: &'a Grid<'a>, worker: &'a Worker) -> Self {
         let (threads, words) = (grid.job.block_threads as usize, [MaybeUninit::uninit(); WARP_THREADS]);
         let team = |_| Team { steps: Vec::new(), offered: words, exchanged: words };
         Self {
             grid,
             worker,
-            index,
-            serial: BLOCKS_RUN.fetch_add(1, Relaxed) + 1,
-            started: Cell::new(0),
-            thread: Cell::new(0),
+            index: Cell::new(0),
+            progress: Progress { started: Cell::new(0), laggard: Cell::default() },
+            opening: RefCell::new([Collective::of::<()>(Level::Thread, Operation::Barrier); _]),
             yielder: Cell::new(ptr::null()),
             atomics: Cell::new(0),
-            progress: vec![Default::default(); threads].into(),
+            taken: vec![Default::default(); threads].into(),
             teams: RefCell::new((0..=threads / WARP_THREADS).map(team).collect()),
         }
     }
 
+    /// Becomes block number `index`, with no thread started.
+    pub fn start(&self, index: u32) {
+        self.index.set(index);
+        self.progress.started.set(0);
+        self.progress.laggard.set((usize::MAX, 0));
+        self.atomics.set(0);
+        for (known, step) in self.opening.borrow_mut().iter_mut().zip(&*self.worker.grid_steps.borrow()) {
+            *known = *step;
+        }
+        if self.has_steps() {
+            self.teams.borrow_mut().iter_mut().for_each(|team| team.steps.clear());
+            self.taken.iter().flatten().for_each(|taken| taken.set(0));
+        }
+    }
+
+    fn has_steps(&self) -> bool {
+        self.teams.borrow().iter().any(|team| !team.steps.is_empty())
+    }
+
     pub fn threads(&self) -> usize {
-        self.progress.len()
+        self.taken.len()
     }
 
     pub fn all_started(&self) -> bool {
-        self.started.get() as usize == self.threads()
+        self.progress.started.get() as usize == self.threads()
     }
 
     /// The thread that runs, or that ran last.
     pub fn place(&self) -> Place {
-        Place { block: self.index, thread: self.thread.get() }
+        Place { block: self.index.get(), thread: executor::thread().index }
     }
 
     pub fn warp(&self) -> usize {
-        self.thread.get() as usize / WARP_THREADS
+        thread() / WARP_THREADS
     }
 
     /// The body of a fiber.
     pub fn run_threads(&self, yielder: &Yielder<(), Wait>) {
-        while !self.all_started() {
-            self.switch_to(self.started.replace(self.started.get() + 1), yielder);
-            // SAFETY: the launch vouches for the arguments, and each thread starts once.
-            unsafe { (self.grid.job.enter)(self.grid.job.arguments) };
-        }
+        self.switch_to(executor::thread(), yielder);
+        // SAFETY: the launch vouches for the arguments.
+        unsafe { (self.grid.job.enter)(self.grid.job.arguments, &self.progress, &self.opening.borrow()) };
     }
 
-    fn switch_to(&self, thread: u32, yielder: *const Yielder<(), Wait>) {
-        self.thread.set(thread);
+    fn switch_to(&self, thread: Thread, yielder: *const Yielder<(), Wait>) {
         self.yielder.set(yielder);
         let (blocks, block_threads) = (self.grid.job.blocks, self.grid.job.block_threads);
+        let (block, serial) = (self.index.get(), self.grid.first_serial + u64::from(self.index.get()));
         // SAFETY: the scheduler unsets this as soon as the fiber stops, and outlives the fiber.
         unsafe {
             let executor =
                 mem::transmute::<NonNull<dyn Executor + '_>, NonNull<dyn Executor>>(NonNull::from(self));
-            executor::set_running(Some(Running {
-                executor,
-                thread,
-                block: self.index,
-                blocks,
-                block_threads,
-                serial: self.serial,
-            }));
+            executor::switch_to(Running { executor, block, blocks, block_threads, serial }, thread);
         }
     }
 
     fn suspend(&self, wait: Wait) {
-        let (thread, yielder) = (self.thread.get(), self.yielder.get());
+        let (thread, yielder) = (executor::thread(), self.yielder.get());
+        self.progress.started.update(|started| started.max(thread.index + 1));
         // SAFETY: it belongs to the fiber that is running.
         unsafe { &*yielder }.suspend(wait);
         self.switch_to(thread, yielder);
@@ -137,7 +152,7 @@ impl<'a> Block<'a> {
     }
 
     fn team(&self, level: Level) -> usize {
-        Self::team_of(self.thread.get() as usize, level)
+        Self::team_of(thread(), level)
     }
 
     /// Forgets the steps of the running thread's block or warp, whose threads have all taken them.
@@ -146,35 +161,39 @@ impl<'a> Block<'a> {
         team.steps.clear();
         team.exchanged = team.offered;
         let members = match level {
-            Level::Block => &self.progress,
-            _ => &self.progress[self.warp() * WARP_THREADS..][..WARP_THREADS],
+            Level::Block => &self.taken,
+            _ => &self.taken[self.warp() * WARP_THREADS..][..WARP_THREADS],
         };
-        members.iter().for_each(|progress| progress[level as usize].set(0));
+        members.iter().for_each(|taken| taken[side(level)].set(0));
     }
 
     /// Called when no thread can run: they have all ended, or some wait for others that never came.
     pub fn end(&self) -> Outcome {
         let teams = self.teams.borrow();
-        let place = |thread: usize| Place { block: self.index, thread: thread as u32 };
-        for level in [Level::Warp, Level::Block] {
-            for (thread, progress) in self.progress.iter().enumerate() {
+        let place = |thread: u32| Place { block: self.index.get(), thread };
+        for level in [Level::Warp, Level::Block].into_iter().filter(|_| self.has_steps()) {
+            for (thread, taken) in self.taken.iter().enumerate() {
                 if let Some((step, _)) =
-                    teams[Self::team_of(thread, level)].steps.get(progress[level as usize].get())
+                    teams[Self::team_of(thread, level)].steps.get(taken[side(level)].get())
                 {
-                    self.grid.fail(place(thread), agreement::skipped(step), step.location.into());
+                    self.grid.fail(place(thread as u32), agreement::skipped(step), step.location.into());
                     return Outcome::Failed;
                 }
             }
         }
-        let steps = self.progress.iter().map(|progress| progress[Level::Grid as usize].get());
-        Outcome::Ended(steps.zip((0..).map(place)).min().expect("a block has threads"))
+        let (steps, thread) = self.progress.laggard.get();
+        Outcome::Ended((steps, place(thread)))
     }
 
     /// Takes the running thread's next step, and returns its number.
     #[inline]
     fn step(&self, ours: &Collective) -> usize {
-        let progress = &self.progress[self.thread.get() as usize][ours.team as usize];
-        let index = progress.replace(progress.get() + 1);
+        let taken = &self.taken[thread()][side(ours.team)];
+        let index = if ours.team == Level::Grid {
+            executor::take_grid_step()
+        } else {
+            taken.replace(taken.get() + 1)
+        };
         let verdict = if ours.team == Level::Grid {
             let mut steps = self.worker.grid_steps.borrow_mut();
             if index == steps.len() {
@@ -203,8 +222,7 @@ impl Executor for Block<'_> {
     }
 
     fn exchange(&self, collective: &Collective, word: MaybeUninit<u32>) -> Words {
-        self.teams.borrow_mut()[self.team(Level::Warp)].offered[self.thread.get() as usize % WARP_THREADS] =
-            word;
+        self.teams.borrow_mut()[self.team(Level::Warp)].offered[thread() % WARP_THREADS] = word;
         self.meet(collective);
         self.teams.borrow()[self.team(Level::Warp)].exchanged
     }
@@ -225,6 +243,7 @@ impl Executor for Block<'_> {
     }
 
     fn pause(&self) {
+        self.worker.has_used_atomics.set(true);
         self.atomics.set((self.atomics.get() + 1) % TURN);
         if self.atomics.get() == 0 {
             self.suspend(Wait::Briefly);

@@ -7,8 +7,11 @@ use crate::backend::{Job, RESIDENT_BLOCKS};
 use crate::{Error, KernelFailure};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Barrier, Mutex, OnceLock, PoisonError};
-use std::{iter, thread};
+use std::{iter, mem, thread};
 use warpsafe_device::executor::{self, Collective};
+
+/// The most blocks that a worker takes at once.
+const MAX_BATCH: u64 = 256;
 
 /// A thread's place in the grid.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +23,8 @@ pub struct Place {
 /// What the workers of one launch share.
 pub struct Grid<'a> {
     pub job: &'a Job,
+    /// That of block 0. No other block of the process has the same.
+    pub first_serial: u64,
     next_block: AtomicU64,
     /// The grid's collectives so far.
     steps: Mutex<Vec<Collective>>,
@@ -40,13 +45,16 @@ unsafe impl Sync for Grid<'_> {}
 ///
 /// `job.arguments` must be valid for `job.enter`.
 pub unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
-    assert!(executor::running().is_none(), "a kernel cannot launch another");
+    assert!(!executor::is_running(), "a kernel cannot launch another");
     panics::install_hook();
     // A launch can use all the cores and all the fibers, so host threads take turns.
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    static NEXT_SERIAL: Mutex<u64> = Mutex::new(1);
+    let mut turn = NEXT_SERIAL.lock().unwrap_or_else(PoisonError::into_inner);
+    let first_serial = *turn;
+    *turn += u64::from(job.blocks);
     let grid = Grid {
         job,
+        first_serial,
         next_block: AtomicU64::new(0),
         steps: Mutex::default(),
         laggard: Mutex::default(),
@@ -68,9 +76,12 @@ impl Grid<'_> {
     /// Each round takes every block to its end or to the next grid barrier.
     fn work(&self) {
         let worker = Worker::default();
-        let new_blocks =
-            iter::from_fn(|| self.take_block()).map(|index| Scheduler::new(self, &worker, index));
-        let mut waiting = self.round(new_blocks);
+        let (mut waiting, mut laggard, mut spare) = (Vec::new(), None, None);
+        for index in self.blocks_for(&worker) {
+            let mut block = spare.take().unwrap_or_else(|| Scheduler::new(self, &worker));
+            block.start(index);
+            spare = self.advance(block, &mut waiting, &mut laggard);
+        }
         for round in 1.. {
             self.workers.wait();
             if self.has_failed() || self.arrivals.load(Relaxed) < round * u64::from(self.job.blocks) {
@@ -78,36 +89,50 @@ impl Grid<'_> {
             }
             // Nobody changes what the test above reads until all have made it.
             self.workers.wait();
-            waiting = self.round(waiting.into_iter());
-        }
-    }
-
-    fn take_block(&self) -> Option<u32> {
-        let index = self.next_block.fetch_add(1, Relaxed);
-        (index < self.job.blocks.into() && !self.has_failed()).then_some(index as u32)
-    }
-
-    /// Returns the blocks that stopped at a grid barrier.
-    fn round<'a>(&self, blocks: impl Iterator<Item = Scheduler<'a>>) -> Vec<Scheduler<'a>> {
-        let (mut waiting, mut laggards) = (Vec::new(), None);
-        for mut block in blocks {
-            match block.run() {
-                Outcome::Ended(laggard) => laggards = laggards.into_iter().chain([laggard]).min(),
-                Outcome::AtGridBarrier => {
-                    let (blocks, resident) =
-                        (self.job.blocks.into(), resident_blocks(self.job.block_threads));
-                    if let Err(error) = self.job.kernel.within(RESIDENT_BLOCKS, blocks, resident) {
-                        self.stop(error);
-                    }
-                    self.arrivals.fetch_add(1, Relaxed);
-                    waiting.push(block);
-                }
-                Outcome::Failed => {}
+            for block in mem::take(&mut waiting) {
+                self.advance(block, &mut waiting, &mut laggard);
             }
         }
-        let mut laggard = self.laggard.lock().unwrap();
-        *laggard = laggard.iter().copied().chain(laggards).min();
-        waiting
+        let mut slowest = self.laggard.lock().unwrap();
+        *slowest = slowest.iter().copied().chain(laggard).min();
+    }
+
+    /// Workers would queue for single blocks. But a block that uses atomics may wait for the one before.
+    fn blocks_for(&self, worker: &Worker) -> impl Iterator<Item = u32> {
+        let (blocks, mut wanted) = (u64::from(self.job.blocks), 0);
+        let batches = iter::from_fn(move || {
+            let left = blocks.saturating_sub(self.next_block.load(Relaxed));
+            let limit = if worker.has_used_atomics.get() { 1 } else { (left / 64).clamp(1, MAX_BATCH) };
+            wanted = (2 * wanted).clamp(1, limit);
+            let first = self.next_block.fetch_add(wanted, Relaxed);
+            (first < blocks).then(|| first as u32..blocks.min(first + wanted) as u32)
+        });
+        batches.flatten().take_while(|_| !self.has_failed())
+    }
+
+    /// Runs `block`, and returns it if it can take on another.
+    fn advance<'a>(
+        &self,
+        mut block: Scheduler<'a>,
+        waiting: &mut Vec<Scheduler<'a>>,
+        laggard: &mut Option<(usize, Place)>,
+    ) -> Option<Scheduler<'a>> {
+        match block.run() {
+            Outcome::Ended(slowest) => {
+                *laggard = laggard.iter().copied().chain([slowest]).min();
+                return block.is_idle().then_some(block);
+            }
+            Outcome::AtGridBarrier => {
+                let (blocks, resident) = (self.job.blocks.into(), resident_blocks(self.job.block_threads));
+                if let Err(error) = self.job.kernel.within(RESIDENT_BLOCKS, blocks, resident) {
+                    self.stop(error);
+                }
+                self.arrivals.fetch_add(1, Relaxed);
+                waiting.push(block);
+            }
+            Outcome::Failed => {}
+        }
+        None
     }
 
     fn check_nobody_skipped(&self) {

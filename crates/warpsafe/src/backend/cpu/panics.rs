@@ -29,8 +29,8 @@ pub fn install_hook() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
         let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| match executor::running() {
-            Some(_) if cfg!(panic = "unwind") => {
+        panic::set_hook(Box::new(move |panic| match executor::is_running() {
+            true if cfg!(panic = "unwind") => {
                 LAST.set(panic.location().map(Source::from).unwrap_or_default())
             }
             _ => previous(panic),

@@ -9,7 +9,7 @@ use super::panics;
 use crate::Error;
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
@@ -36,6 +36,7 @@ pub struct Worker {
     stacks: RefCell<Vec<Stack>>,
     /// A copy of the grid's first steps, to compare with and take no lock.
     pub grid_steps: RefCell<Vec<Collective>>,
+    pub has_used_atomics: Cell<bool>,
 }
 
 impl Drop for Worker {
@@ -68,10 +69,20 @@ const BLOCK_QUEUE: usize = 1;
 const FIRST_WARP_QUEUE: usize = 2;
 
 impl<'a> Scheduler<'a> {
-    pub fn new(grid: &'a Grid<'a>, worker: &'a Worker, index: u32) -> Self {
+    pub fn new(grid: &'a Grid<'a>, worker: &'a Worker) -> Self {
         let queues = FIRST_WARP_QUEUE + grid.job.block_threads as usize / WARP_THREADS;
         let waiting = (0..queues).map(|_| Vec::new()).collect();
-        Self { block: Rc::new(Block::new(grid, worker, index)), ready: VecDeque::new(), waiting }
+        Self { block: Rc::new(Block::new(grid, worker)), ready: VecDeque::new(), waiting }
+    }
+
+    /// Takes on block number `index`. It must be idle.
+    pub fn start(&mut self, index: u32) {
+        self.block.start(index);
+    }
+
+    /// A block also ends when some of its threads wait for others that never come.
+    pub fn is_idle(&self) -> bool {
+        self.waiting.iter().all(Vec::is_empty)
     }
 
     /// Call it again only once the whole grid is at the barrier.
@@ -111,8 +122,7 @@ impl<'a> Scheduler<'a> {
 
     fn resume(&mut self, mut fiber: Fiber) {
         let result = panic::catch_unwind(AssertUnwindSafe(|| fiber.resume(())));
-        // SAFETY: no thread is running.
-        unsafe { executor::set_running(None) };
+        executor::leave();
         match result {
             Ok(CoroutineResult::Yield(Wait::For(team))) => self.wait(fiber, team),
             Ok(CoroutineResult::Yield(Wait::Briefly)) => {

@@ -1,87 +1,24 @@
-//! The primitives as calls to an [`Executor`], which runs each GPU thread as a fiber.
+//! The primitives as calls to the executor, which runs each GPU thread as a fiber.
+
+pub mod executor;
 
 use super::{Address, Collective, Level, Operation, Shuffle};
 use core::alloc::Layout;
-use core::any::Any;
-use core::cell::Cell;
 use core::mem::MaybeUninit;
 use core::panic::Location;
-use core::ptr::{self, NonNull};
+use core::ptr;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::rc::Rc;
-use std::string::String;
+pub use executor::Lease;
+use executor::{agree, current, executor, is_running};
 use warpsafe_abi::{Approximation, WARP_THREADS};
 
 /// A CPU looks ahead by itself.
 pub const READS_AHEAD: bool = false;
 
-/// Runs the threads of one block. A method does not return if the threads disagree.
-pub trait Executor {
-    /// Compares `collective` with what the threads that came earlier did at this step.
-    fn agree(&self, collective: &Collective);
-    /// As `agree`, then waits for the whole team.
-    fn meet(&self, collective: &Collective);
-    /// As `meet`, and returns the word of each lane of the warp.
-    fn exchange(&self, collective: &Collective, word: MaybeUninit<u32>) -> [MaybeUninit<u32>; WARP_THREADS];
-    /// As `agree`, and returns the same new memory to the whole team.
-    fn allocate(&self, collective: &Collective, layout: Layout) -> (*mut u8, Lease);
-    /// Gives other threads a turn now and then, in case this one is waiting for them.
-    fn pause(&self);
-    /// Ends the launch with an error.
-    fn fail(&self, message: String, location: &'static Location<'static>) -> !;
-}
-
-/// Keeps shared memory alive for as long as any box refers to it.
-pub type Lease = Rc<dyn Any>;
-
-/// The GPU thread that this host thread is running.
-#[doc(hidden)]
-#[derive(Clone, Copy)]
-pub struct Running {
-    pub executor: NonNull<dyn Executor>,
-    pub thread: u32,
-    pub block: u32,
-    pub blocks: u32,
-    pub block_threads: u32,
-    /// Different for every block that the process runs, and never 0.
-    pub serial: u64,
-}
-
-std::thread_local! {
-    static RUNNING: Cell<Option<Running>> = const { Cell::new(None) };
-}
-
-/// The GPU thread that this host thread is running, if any.
-#[inline]
-pub fn running() -> Option<Running> {
-    RUNNING.get()
-}
-
-/// Switches to another GPU thread, or to none.
-///
-/// # Safety
-///
-/// The executor must live until the next call, and must keep the promises of its trait.
-#[inline]
-pub unsafe fn set_running(running: Option<Running>) {
-    RUNNING.set(running);
-}
-
-#[inline]
-fn current() -> Running {
-    running().expect("a team was used outside its launch")
-}
-
-#[inline]
-fn executor<'a>() -> &'a dyn Executor {
-    // SAFETY: `set_running` requires that it is alive.
-    unsafe { current().executor.as_ref() }
-}
-
 #[derive(Clone, Copy)]
 pub struct HostAddress<const SHARED: bool> {
     pointer: *mut u8,
-    /// For shared memory, the [`Running::serial`] of the block that allocated it.
+    /// For shared memory, the serial number of the block that allocated it.
     owner: u64,
 }
 pub type GlobalAddress = HostAddress<false>;
@@ -124,7 +61,8 @@ pub fn buffer(bits: u64, _is_writable: bool) -> GlobalAddress {
 
 #[inline]
 pub fn thread() -> usize {
-    current().thread as usize
+    current();
+    executor::thread().index as usize
 }
 
 #[inline]
@@ -149,12 +87,12 @@ pub fn block_threads() -> usize {
 
 /// A leaked box gives views that a `thread_local!` can carry to another thread, which would then
 /// hold two. So shared memory is divided only once every thread has shown its own view.
-#[inline]
+#[inline(always)]
 pub fn divide(collective: &Collective, shared: bool) {
     match (collective.team, shared) {
         (Level::Thread, _) => {}
         (_, true) => executor().meet(collective),
-        (_, false) => executor().agree(collective),
+        (_, false) => agree(collective),
     }
 }
 
@@ -218,7 +156,7 @@ pub fn raw_access(_address: u64) {}
 /// The pointer to use for an atomic operation among the threads of `team`.
 #[inline]
 pub fn atomic_pointer(pointer: *mut u8, _team: Level) -> *mut u8 {
-    if running().is_some() {
+    if is_running() {
         executor().pause();
     }
     pointer

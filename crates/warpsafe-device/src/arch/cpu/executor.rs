@@ -1,0 +1,178 @@
+//! What a kernel asks of the CPU executor, and the little that is done without asking.
+
+use crate::arch::{Collective, Level};
+use core::alloc::Layout;
+use core::any::Any;
+use core::cell::Cell;
+use core::mem::MaybeUninit;
+use core::panic::Location;
+use core::ptr::{self, NonNull};
+use std::rc::Rc;
+use std::string::String;
+use warpsafe_abi::WARP_THREADS;
+
+/// Runs the threads of one block. A method does not return if the threads disagree.
+pub trait Executor {
+    /// Compares `collective` with what the threads that came earlier did at this step.
+    fn agree(&self, collective: &Collective);
+    /// As `agree`, then waits for the whole team.
+    fn meet(&self, collective: &Collective);
+    /// As `meet`, and returns the word of each lane of the warp.
+    fn exchange(&self, collective: &Collective, word: MaybeUninit<u32>) -> [MaybeUninit<u32>; WARP_THREADS];
+    /// As `agree`, and returns the same new memory to the whole team.
+    fn allocate(&self, collective: &Collective, layout: Layout) -> (*mut u8, Lease);
+    /// Gives other threads a turn now and then, in case this one is waiting for them.
+    fn pause(&self);
+    /// Ends the launch with an error.
+    fn fail(&self, message: String, location: &'static Location<'static>) -> !;
+}
+
+/// Keeps shared memory alive for as long as any box refers to it.
+pub type Lease = Rc<dyn Any>;
+
+/// The block that this host thread is running.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Running {
+    pub executor: NonNull<dyn Executor>,
+    pub block: u32,
+    pub blocks: u32,
+    pub block_threads: u32,
+    /// Different for every block that the process runs, and never 0.
+    pub serial: u64,
+}
+
+/// The thread of that block which runs, or which ran last.
+#[derive(Clone, Copy)]
+pub struct Thread {
+    /// Its position in the block.
+    pub index: u32,
+    /// How many steps it has taken with the grid.
+    pub grid_steps: usize,
+    /// Null while no thread runs.
+    opening: *const Opening,
+}
+
+/// The grid's first steps. A thread that does the same needs no call to the executor.
+/// A step that is not known yet has `Level::Thread`.
+pub type Opening = [Collective; 4];
+
+/// How far the threads of a block have got.
+pub struct Progress {
+    /// While a thread runs without waiting, this lags behind.
+    pub started: Cell<u32>,
+    /// Of the threads that have ended: the fewest grid steps that one took, and its index.
+    pub laggard: Cell<(usize, u32)>,
+}
+
+std::thread_local! {
+    static RUNNING: Cell<MaybeUninit<Running>> = const { Cell::new(MaybeUninit::uninit()) };
+    static THREAD: Cell<Thread> = const { Cell::new(Thread { index: 0, grid_steps: 0, opening: ptr::null() }) };
+}
+
+/// Whether this host thread is inside a kernel.
+#[inline]
+pub fn is_running() -> bool {
+    !thread().opening.is_null()
+}
+
+/// See [`Thread`].
+#[inline]
+pub fn thread() -> Thread {
+    THREAD.get()
+}
+
+/// Switches to another GPU thread.
+///
+/// # Safety
+///
+/// The executor must live until the next call or [`leave`], and must keep the promises of its trait.
+/// No kernel code may run but that of `thread`, or of one that starts later.
+#[inline]
+pub unsafe fn switch_to(running: Running, thread: Thread) {
+    RUNNING.set(MaybeUninit::new(running));
+    THREAD.set(thread);
+}
+
+/// Switches to no GPU thread.
+#[inline]
+pub fn leave() {
+    THREAD.set(Thread { opening: ptr::null(), ..thread() });
+}
+
+/// Counts a step of the running thread with the grid, and returns its number.
+#[inline]
+pub fn take_grid_step() -> usize {
+    THREAD.replace(Thread { grid_steps: thread().grid_steps + 1, ..thread() }).grid_steps
+}
+
+/// Runs `kernel` as each thread that has not started. If one waits, other fibers start later ones.
+///
+/// Once the kernel is inlined here, the optimiser compares its first steps with `opening` only once.
+///
+/// # Safety
+///
+/// This must follow a [`switch_to`], and the executor must [`leave`] afterwards.
+#[inline(always)]
+pub(crate) unsafe fn run_threads(progress: &Progress, opening: &Opening, threads: u32, kernel: impl Fn()) {
+    let mut index = progress.started.get();
+    while index < threads {
+        THREAD.set(Thread { index, grid_steps: 0, opening });
+        kernel();
+        if thread().grid_steps < progress.laggard.get().0 {
+            progress.laggard.set((thread().grid_steps, index));
+        }
+        index += 1;
+        if progress.started.get() > index {
+            index = skip_started(progress);
+        }
+    }
+    progress.started.set(threads);
+}
+
+#[cold]
+#[inline(never)]
+fn skip_started(progress: &Progress) -> u32 {
+    progress.started.get()
+}
+
+/// As [`Executor::agree`].
+#[inline(always)]
+pub(super) fn agree(ours: &Collective) {
+    #[cold]
+    #[inline(never)]
+    fn ask(ours: Collective) {
+        executor().agree(&ours);
+    }
+    let Thread { grid_steps, opening, .. } = thread();
+    // SAFETY: it is null, or `run_threads` is borrowing it.
+    let first = unsafe { opening.as_ref() }.and_then(|opening| opening.get(grid_steps));
+    if ours.team == Level::Grid && first.is_some_and(|first| is_same(first, ours)) {
+        take_grid_step();
+    } else {
+        ask(*ours);
+    }
+}
+
+/// Without a branch, so that all of it can leave the loop over the threads.
+#[inline(always)]
+fn is_same(a: &Collective, b: &Collective) -> bool {
+    (a.operands.iter().zip(&b.operands).fold(0, |differences, (a, b)| differences | a ^ b) == 0)
+        & (a.team == b.team)
+        & (a.operation == b.operation)
+        & (a.kind == b.kind)
+        & ptr::eq(a.location, b.location)
+}
+
+#[inline]
+pub(super) fn current() -> Running {
+    assert!(is_running(), "a team was used outside its launch");
+    // SAFETY: a thread runs only after `switch_to`.
+    unsafe { RUNNING.get().assume_init() }
+}
+
+#[inline]
+pub(super) fn executor<'a>() -> &'a dyn Executor {
+    // SAFETY: `switch_to` requires that it is alive.
+    unsafe { current().executor.as_ref() }
+}
