@@ -39,10 +39,6 @@ pub struct Package<'a> {
 /// A kernel's PTX, and what a launch must know of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompiledKernel<'a> {
-    /// Always `None`.
-    pub unit_tests: Option<&'a str>,
-    /// Always zero.
-    pub builds: u8,
     /// The `type_name` of the function or closure.
     pub name: &'a str,
     /// Where it is launched. They tell apart kernels that share a name.
@@ -152,8 +148,6 @@ impl<'a> Reader<'a> {
             HOST => self.package().map(Record::Host),
             DEVICE => self.package().map(Record::Device),
             KERNEL => Some(Record::Kernel(CompiledKernel {
-                builds: 0,
-                unit_tests: None,
                 name: self.text()?,
                 sites: (0..self.number()?).map(|_| self.site()).collect::<Option<_>>()?,
                 ambiguous: self.number()? != 0,
@@ -197,8 +191,6 @@ mod tests {
     #[test]
     fn records_survive_padding_and_stop_at_a_cut() {
         let kernel = Record::Kernel(CompiledKernel {
-            unit_tests: None,
-            builds: 0,
             ambiguous: false,
             name: "app::é<f32>",
             sites: vec![Site { file: "src/main.rs", line: 3, column: 9 }],

@@ -75,6 +75,8 @@ markers! {
     Occupancy: safe fn occupancy(blocks: u32);
     /// Does nothing. The whole kernel may use approximate arithmetic.
     FastMath: safe fn fast_math();
+    /// Does nothing. The kernel gets no warning for its arrays in local memory.
+    LocalMemory: safe fn allow_local_memory();
     /// Whether the kernel calls `fast_math`: a constant.
     IsFastMath: safe fn is_fast_math() -> bool;
     /// The number in the name of the architecture: a constant.

@@ -1,4 +1,4 @@
-//! Errors about a whole kernel, printed as rustc prints its own.
+//! Errors and warnings about a whole kernel, printed as rustc prints its own.
 
 use crate::llvm::{Frame, Value};
 use crate::prepare::Request;
@@ -20,6 +20,8 @@ pub enum Code {
     TooLarge,
     AmbiguousKernel,
     LocalAtomic,
+    /// The only warning.
+    LocalArray,
 }
 
 /// A remark on an instruction, with its chain of inlined calls.
@@ -101,12 +103,14 @@ impl Diagnostic {
         let snippets = files.into_iter().map(|(file, (_, source, annotations))| {
             Snippet::source(source).path(file.display().to_string()).annotations(annotations)
         });
-        let group = Group::with_title(Level::ERROR.primary_title(&self.title).id(&code))
+        let (level, noun) =
+            if self.code == Code::LocalArray { (Level::WARNING, "warning") } else { (Level::ERROR, "error") };
+        let group = Group::with_title(level.primary_title(&self.title).id(&code))
             .elements(snippets)
             .elements(self.notes.iter().map(|note| Level::NOTE.message(note)))
             .elements(self.help.iter().map(|help| Level::HELP.message(help)))
             .element(
-                Level::NOTE.message(format!("the warpsafe book explains this error on its page {code}")),
+                Level::NOTE.message(format!("the warpsafe book explains this {noun} on its page {code}")),
             );
         Renderer::plain().render(&[group])
     }

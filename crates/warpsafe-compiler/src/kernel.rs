@@ -4,7 +4,7 @@ use crate::analysis::Facts;
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{Context, Module};
 use crate::timing::measure;
-use crate::{Architecture, check, lower, prepare, shared};
+use crate::{Architecture, check, lower, prepare, report, shared};
 use std::path::Path;
 use std::{env, fs};
 
@@ -16,6 +16,8 @@ pub struct Compiled {
     pub shared_bytes: u64,
     pub cooperative: bool,
     pub open_stack: bool,
+    pub report: String,
+    pub warnings: String,
 }
 
 pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, Vec<Diagnostic>> {
@@ -32,12 +34,25 @@ pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, V
         return Err(errors.into_iter().map(|error| error.in_kernel(&request)).collect());
     };
 
-    let lowered = measure("optimise", || lower::run(&module, &machine, &request, &plan));
+    let has_lines = lower::line_tables::are_wanted();
+    let lowered = measure("optimise", || lower::run(&module, &machine, &request, &plan, has_lines));
     dump(&module, &request.entry, "lowered");
-    lowered
+    let checks = lowered
         .map_err(|errors| errors.into_iter().map(|error| error.in_kernel(&request)).collect::<Vec<_>>())?;
+
+    let mut warnings = report::local_arrays(&module, &request);
+    if !warnings.is_empty() && !has_lines {
+        // Only such a kernel pays for the lines that its warnings need.
+        let module = context.read(bitcode);
+        prepare::run(&module, &machine, architecture);
+        measure("warn", || lower::run(&module, &machine, &request, &plan, true))?;
+        warnings = report::local_arrays(&module, &request);
+    }
+    let ptx = measure("emit", || lower::emit(&module, &machine));
     Ok(Compiled {
-        ptx: measure("emit", || lower::emit(&module, &machine)),
+        report: measure("report", || report::costs(&request, &plan, &checks, &ptx, architecture)),
+        warnings: warnings.into_iter().map(|warning| warning.in_kernel(&request).render() + "\n").collect(),
+        ptx,
         name: request.name,
         fingerprint: request.fingerprint,
         entry: request.entry,

@@ -7,6 +7,7 @@
 //! 3. `check` proves the language's rules on a fully inlined copy, with the facts from `analysis`.
 //! 4. `shared` places the boxes and chooses the barriers to keep, from the same facts.
 //! 5. `lower` defines the markers, optimises, and emits PTX.
+//! 6. `report` says what the result costs.
 //!
 //! LLVM ends the process on some inputs, so call this in a process of its own.
 
@@ -20,6 +21,7 @@ mod llvm;
 mod lower;
 mod parallel;
 mod prepare;
+mod report;
 mod shared;
 mod timing;
 
@@ -55,15 +57,17 @@ pub fn compile(program: &Program, architecture: Architecture, earlier: &[u8]) ->
     let units = timing::measure("link", || link::units(program))?;
     let known: FxHashMap<u64, CompiledKernel> =
         image::kernels(earlier).map(|kernel| (kernel.digest, kernel)).collect();
-    let is_new = |unit: &Unit| !known.contains_key(&unit.part.digest);
-    let results =
-        parallel::map(&units, |unit| is_new(unit).then(|| kernel::compile(&unit.part.bitcode, architecture)));
+    let kept = |unit: &Unit| known.get(&unit.part.digest).or(known.get(&unit.part.digest_with_lines));
+    let results = parallel::map(&units, |unit| {
+        kept(unit).is_none().then(|| kernel::compile(&unit.part.bitcode, architecture))
+    });
 
     let (mut kernels, mut errors) = (Vec::<CompiledKernel>::new(), Vec::new());
-    for (Unit { part, sites }, result) in units.iter().zip(&results) {
+    for (unit @ Unit { part, sites }, result) in units.iter().zip(&results) {
         let kernel = match result {
-            None => known[&part.digest].clone(),
-            Some(Ok(compiled)) => record(compiled, part.digest),
+            None => kept(unit).expect("it was not compiled").clone(),
+            Some(Ok(compiled)) if compiled.warnings.is_empty() => record(compiled, part.digest),
+            Some(Ok(compiled)) => record(compiled, part.digest_with_lines),
             Some(Err(found)) => {
                 errors.extend(found.iter().cloned());
                 continue;
@@ -85,8 +89,6 @@ pub fn compile(program: &Program, architecture: Architecture, earlier: &[u8]) ->
 
 fn record(compiled: &Compiled, digest: u64) -> CompiledKernel<'_> {
     CompiledKernel {
-        unit_tests: None,
-        builds: 0,
         name: &compiled.name,
         sites: Vec::new(),
         digest,
@@ -97,8 +99,8 @@ fn record(compiled: &Compiled, digest: u64) -> CompiledKernel<'_> {
         shared_bytes: compiled.shared_bytes,
         cooperative: compiled.cooperative,
         open_stack: compiled.open_stack,
-        report: "",
-        warnings: "",
+        report: &compiled.report,
+        warnings: &compiled.warnings,
     }
 }
 

@@ -184,6 +184,13 @@ pub fn fast_math() {
     warpsafe_abi::marker::fast_math();
 }
 
+/// What `#[kernel(allow_local_memory)]` calls.
+#[inline]
+pub fn allow_local_memory() {
+    #[cfg(warpsafe_gpu)]
+    warpsafe_abi::marker::allow_local_memory();
+}
+
 /// What `#[kernel]` calls to put each error on the parameter at fault.
 pub const fn expect_block<B: WholeWarps>() {}
 pub const fn expect_parameter<P: Parameter>() {}

@@ -14,12 +14,14 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
     let options = syn::meta::parser(|option| {
         let request = if option.path.is_ident("fast_math") {
             parse_quote!(::warpsafe::__private::fast_math();)
+        } else if option.path.is_ident("allow_local_memory") {
+            parse_quote!(::warpsafe::__private::allow_local_memory();)
         } else if option.path.is_ident("blocks_per_processor") {
             let blocks: Expr = option.value()?.parse()?;
             parse_quote!(::warpsafe::__private::occupancy::<{ #blocks }>();)
         } else {
-            let message =
-                "expected `fast_math` or `blocks_per_processor = N`; the block size is the `N` of `Block<N>`";
+            let message = "expected `fast_math`, `allow_local_memory` or `blocks_per_processor = N`; \
+                the block size is the `N` of `Block<N>`";
             return Err(option.error(message));
         };
         function.block.stmts.insert(0, request);

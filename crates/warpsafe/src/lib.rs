@@ -77,7 +77,9 @@ pub mod prelude {
 pub mod __private {
     pub use warpsafe_abi::symbol;
     pub use warpsafe_device::__by_machine as by_machine;
-    pub use warpsafe_device::kernel::{expect_block, expect_parameter, fast_math, occupancy, request};
+    pub use warpsafe_device::kernel::{
+        allow_local_memory, expect_block, expect_parameter, fast_math, occupancy, request,
+    };
     pub use warpsafe_device::layout::{Field, Struct, expect_bits, fingerprint};
 
     pub const ON_GPU: bool = cfg!(warpsafe_gpu);

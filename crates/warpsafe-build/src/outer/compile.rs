@@ -36,7 +36,10 @@ pub fn add_images(
     architecture: Architecture,
     images: &mut Vec<Image>,
 ) -> Result<()> {
-    let compiler = stamp(&env::current_exe()?, (architecture.to_string(), SETTINGS.map(env::var_os)))?;
+    // The reports hold what ptxas says.
+    let search = env::var_os("PATH").unwrap_or_default();
+    let ptxas = env::split_paths(&search).find_map(|directory| stamp(&directory.join("ptxas"), ()).ok());
+    let compiler = stamp(&env::current_exe()?, (architecture.to_string(), ptxas, SETTINGS.map(env::var_os)))?;
     for program in &built.programs {
         if let Some(same) = images.iter().find(|image| image.stamp == program.stamp) {
             images.push(same.clone());

@@ -29,7 +29,7 @@ pub fn write_all<'a>(package: &Package, kernels: impl Iterator<Item = &'a Compil
     }
     // Cargo starts each line with its own `warning:`.
     for line in warnings.into_iter().flat_map(str::lines) {
-        println!("cargo::warning={}", line.strip_prefix("warning: ").unwrap_or(line));
+        println!("cargo::warning={}", line.strip_prefix("warning").unwrap_or(line));
     }
     Ok(())
 }

@@ -6,6 +6,8 @@ mod sites;
 mod split;
 mod stand_ins;
 
+pub use sites::read_location;
+
 use crate::Program;
 use crate::llvm::{Context, Linkage, Module, Value};
 use library::Library;

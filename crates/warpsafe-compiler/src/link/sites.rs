@@ -21,7 +21,7 @@ pub fn of(request: Value) -> BTreeSet<(String, u32, u32)> {
 }
 
 /// A `Location` is a pointer to the file's name, then its length, the line and the column.
-fn read_location(location: Value) -> Option<(String, u32, u32)> {
+pub fn read_location(location: Value) -> Option<(String, u32, u32)> {
     let contents = |variable: Value| variable.is_variable().then(|| variable.initializer())?;
     let [file, numbers] = contents(location)?.operands()[..] else { return None };
     let (file, numbers) = (contents(file)?.bytes()?, numbers.bytes()?);

@@ -4,7 +4,7 @@
 use super::{REQUEST, SUPPORT, request_name};
 use crate::llvm::{Context, Linkage, Module, Value};
 use crate::parallel;
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hasher};
 use std::ops::Range;
 
 /// Taking a part means reading the whole list of symbols. Parts of parts keep that from growing
@@ -15,6 +15,8 @@ pub struct Part {
     pub bitcode: Vec<u8>,
     /// Equal for parts that give the same PTX, whatever their symbols and line tables.
     pub digest: u64,
+    /// Equal only if the line tables are too.
+    pub digest_with_lines: u64,
 }
 
 pub fn parts(bitcode: &[u8], requests: Range<usize>) -> Vec<Part> {
@@ -37,7 +39,9 @@ fn group_of(bitcode: &[u8], requests: Range<usize>) -> Vec<Part> {
     module.function(&request_name(requests.start)).expect("it was linked").rename(REQUEST);
     let roots = SUPPORT.iter().chain(&[REQUEST]).filter_map(|name| module.function(name));
     roots.for_each(|root| root.set_linkage(Linkage::LLVMExternalLinkage));
-    vec![Part { bitcode: module.bitcode(), digest: digest(&module) }]
+    let bitcode = module.bitcode();
+    let digest_with_lines = BuildHasherDefault::<DefaultHasher>::new().hash_one(&bitcode);
+    vec![Part { bitcode, digest: digest(&module), digest_with_lines }]
 }
 
 fn digest(module: &Module) -> u64 {

@@ -19,6 +19,8 @@ mod primitives;
 mod strides;
 mod unroll;
 
+pub use failures::Checks;
+
 use crate::check::host_code;
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{Machine, Module, Value};
@@ -31,13 +33,15 @@ const OPTIMISE: &str = "function(infer-address-spaces),thinlto-pre-link<O3>";
 const OPTIMISE_AGAIN: &str =
     "function(infer-address-spaces,loop-unroll<O3;upperbound;no-partial;no-runtime>),default<O3>";
 
+/// Returns the checks that are left. Line tables slow it down, so it drops them unless it must `keep_lines`.
 pub fn run(
     module: &Module,
     machine: &Machine,
     request: &Request,
     plan: &Plan,
-) -> Result<(), Vec<Diagnostic>> {
-    if line_tables::are_wanted() {
+    keep_lines: bool,
+) -> Result<Checks, Vec<Diagnostic>> {
+    if keep_lines {
         line_tables::point_at_users_lines(module, request);
     } else {
         module.remove_debug_info();
@@ -61,7 +65,7 @@ pub fn run(
     unroll::around_arrays(module, machine);
     checks::hoist(module);
     module.run(OPTIMISE_AGAIN, Some(machine));
-    failures::lower(module, plan);
+    let checks = failures::lower(module, plan);
     module.run(
         "ipsccp,deadargelim,globaldce,function(instsimplify,simplifycfg,infer-address-spaces)",
         Some(machine),
@@ -78,7 +82,7 @@ pub fn run(
     let errors = host_code::check(module, request);
     names::tidy(module);
     module.verify();
-    if errors.is_empty() { Ok(()) } else { Err(errors) }
+    if errors.is_empty() { Ok(checks) } else { Err(errors) }
 }
 
 pub fn emit(module: &Module, machine: &Machine) -> String {

@@ -16,6 +16,7 @@ pub struct Request {
     pub block_threads: u64,
     pub parameter_bytes: u64,
     pub fast_math: bool,
+    pub allows_local_memory: bool,
     pub fingerprint: u64,
     /// Where the source of `warpsafe-device` lies.
     language: PathBuf,
@@ -44,6 +45,7 @@ pub fn create(module: &Module) -> Request {
         block_threads: number(3),
         parameter_bytes: number(4),
         fast_math: !module.calls_to(Marker::FastMath.symbol()).is_empty(),
+        allows_local_memory: !module.calls_to(Marker::LocalMemory.symbol()).is_empty(),
         fingerprint: number(6),
         language: source.directory.join(source.file).with_file_name(""),
     };

@@ -16,7 +16,7 @@ pub fn describe(module: &Module) {
             }
             RootF32 | RootF64 => (Some(Attribute::NO_MEMORY), &["willreturn"]),
             // As if they had effects, so that each call keeps its own line for error messages.
-            Thread | Warp | Block | Kernel | Occupancy | FastMath | Unroll => {
+            Thread | Warp | Block | Kernel | Occupancy | FastMath | LocalMemory | Unroll => {
                 (Some(Attribute::HIDDEN_MEMORY), &["willreturn"])
             }
             Agree | Shuffle | Ballot => (Some(Attribute::HIDDEN_MEMORY), &["willreturn", "convergent"]),
@@ -44,7 +44,7 @@ pub fn specialise(module: &Module, request: &Request, architecture: crate::Archi
             call.erase();
         }
     }
-    module.calls_to(FastMath.symbol()).into_iter().for_each(Value::erase);
+    [FastMath, LocalMemory].iter().flat_map(|marker| module.calls_to(marker.symbol())).for_each(Value::erase);
     let requests = module.calls_to(Occupancy.symbol());
     if let Some(blocks) = requests.iter().filter_map(|call| call.operand(0).integer()).max() {
         let entry = module.function(&request.entry).expect("it is external");

@@ -33,7 +33,7 @@ fn churn() {
 #[track_caller]
 fn assert_refused_on_the_host<R>(action: impl FnOnce() -> R) {
     let Err(panic) = catch_unwind(AssertUnwindSafe(action)) else { panic!("it was not refused") };
-    assert_eq!(panic.downcast_ref::<&str>().unwrap(), "a team was used outside its launch");
+    assert_eq!(*panic.downcast_ref::<&str>().unwrap(), "a team was used outside its launch");
 }
 
 fn kept_block() -> Block<64> {
