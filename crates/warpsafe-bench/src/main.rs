@@ -1,32 +1,42 @@
-//! Times warpsafe beside its peers, in one run. It needs a GPU, and `nvcc` on the path.
+//! Times warpsafe beside its peers, in one run. It needs `nvcc` on the path.
 
+mod builds;
+mod chart;
 mod host;
 mod peer;
 mod table;
 mod timing;
 mod twins;
 
-use clap::{Arg, ArgAction, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use std::io;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() {
+    let suite = Arg::new("suite").value_parser(["twins", "host", "builds", "chart"]).default_value("twins");
     let options = Command::new("warpsafe-bench")
-        .about("Times warpsafe beside its peers. It needs a GPU, and nvcc on the path.")
-        .arg(
-            Arg::new("suite").value_parser(["twins", "host"]).default_value("twins").help("The suite to run"),
+        .about(
+            "Times warpsafe beside its peers. It needs nvcc on the path, and for `twins` and `host` a GPU.",
         )
+        .arg(suite.help("The suite to run. `chart` turns the twins' --tsv, on standard input, into an SVG"))
         .arg(Arg::new("only").long("only").value_name("TEXT").help("Run only the twins whose name has TEXT"))
         .arg(Arg::new("tsv").long("tsv").action(ArgAction::SetTrue).help("Print tab-separated values"))
         .get_matches();
-    let only = options.get_one::<String>("only").map_or("", String::as_str);
-    let is_host = options.get_one::<String>("suite").is_some_and(|suite| suite == "host");
-    match if is_host { host::run() } else { twins::run(only) } {
-        Ok(rows) if options.get_flag("tsv") => table::print_tsv(&rows),
-        Ok(rows) => table::print(&rows),
-        Err(error) => {
-            eprintln!("error: {error}");
-            std::process::exit(1);
-        }
+    if let Err(error) = run(&options) {
+        eprintln!("error: {error}");
+        std::process::exit(1);
     }
+}
+
+fn run(options: &ArgMatches) -> Result<()> {
+    let text = |name| options.get_one::<String>(name).map_or("", String::as_str);
+    let rows = match text("suite") {
+        "chart" => return chart::draw(&io::read_to_string(io::stdin())?).map(|svg| print!("{svg}")),
+        "builds" => builds::run()?,
+        "host" => host::run()?,
+        _ => twins::run(text("only"))?,
+    };
+    (if options.get_flag("tsv") { table::print_tsv } else { table::print })(&rows);
+    Ok(())
 }
