@@ -21,49 +21,29 @@ pub fn stamp(path: &Path, more: impl Hash) -> Result<[u8; 8]> {
     Ok(hasher.finish().to_le_bytes())
 }
 
-/// The kernels of one program.
-#[derive(Clone)]
-pub struct Image {
-    /// The program's.
-    stamp: [u8; 8],
-    pub bytes: Vec<u8>,
-}
-
-/// Adds an image for each program. A kept one follows the stamps of the compiler and of the program.
-pub fn add_images(
-    package: &Package,
-    built: &Built,
-    architecture: Architecture,
-    images: &mut Vec<Image>,
-) -> Result<()> {
+/// The kernels of each program. A kept image follows the stamps of the compiler and of the program.
+pub fn images(package: &Package, built: &Built, architecture: Architecture) -> Result<Vec<Vec<u8>>> {
     // The reports hold what ptxas says.
     let search = env::var_os("PATH").unwrap_or_default();
     let ptxas = env::split_paths(&search).find_map(|directory| stamp(&directory.join("ptxas"), ()).ok());
     let compiler = stamp(&env::current_exe()?, (architecture.to_string(), ptxas, SETTINGS.map(env::var_os)))?;
+    let mut images = Vec::<Vec<u8>>::new();
     for program in &built.programs {
-        if let Some(same) = images.iter().find(|image| image.stamp == program.stamp) {
-            images.push(same.clone());
-            continue;
-        }
-        let path = package.out.join(format!("{}-{}-{}.image", program.name, program.kind as u8, built.build));
+        let path = package.out.join(format!("{}-{}.image", program.name, program.kind as u8));
         let kept = fs::read(&path).unwrap_or_default();
-        let bytes = match kept
-            .strip_prefix(&compiler)
-            .and_then(<[u8]>::split_first_chunk)
-            .unwrap_or((&[0; 8], &[]))
-        {
+        let kept = kept.strip_prefix(&compiler).and_then(<[u8]>::split_first_chunk);
+        images.push(match kept.unwrap_or((&[0; 8], &[])) {
             (stamp, image) if *stamp == program.stamp => image.to_vec(),
             (_, outdated) => {
                 // Programs of one package share most of their kernels.
-                let earlier = Vec::from_iter(images.iter().map(|image| &image.bytes[..]).chain([outdated]));
-                let image = in_parent(package, program, architecture, &earlier.concat())?;
+                let image =
+                    in_parent(package, program, architecture, &[&images.concat(), outdated].concat())?;
                 write(&path, [&compiler, &program.stamp, &image[..]].concat())?;
                 image
             }
-        };
-        images.push(Image { stamp: program.stamp, bytes });
+        });
     }
-    Ok(())
+    Ok(images)
 }
 
 fn in_parent(

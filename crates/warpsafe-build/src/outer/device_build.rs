@@ -8,11 +8,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// The build that has no dev-dependencies.
-const PLAIN_BUILD: u8 = 1;
-/// The build that has the dev-dependencies, and the features that they turn on.
-pub const DEV_BUILD: u8 = 2;
-
 /// What the device build would have linked.
 pub struct Program {
     pub name: String,
@@ -41,8 +36,6 @@ pub enum Kind {
 /// The result of one run of cargo.
 #[derive(Default)]
 pub struct Built {
-    /// [`PLAIN_BUILD`] or [`DEV_BUILD`].
-    pub build: u8,
     pub programs: Vec<Program>,
     /// The name, version and features of each package that the programs can hold.
     pub packages: BTreeSet<[String; 3]>,
@@ -53,8 +46,17 @@ pub struct Built {
     pub failure: Option<String>,
 }
 
+/// The dev-dependencies can turn on features, so they count only if they do on the host.
+pub fn run(package: &Package) -> Result<Built> {
+    if package.is_own_work && package.invocation.has_dev_dependencies() {
+        dev(package)
+    } else {
+        plain(package)
+    }
+}
+
 /// Builds the binaries and the library, from the packages that the outer build has already fetched.
-pub fn plain(package: &Package) -> Result<Built> {
+fn plain(package: &Package) -> Result<Built> {
     let mut cargo;
     if package.is_own_work {
         cargo = self::cargo(package, "build")?;
@@ -75,18 +77,17 @@ pub fn plain(package: &Package) -> Result<Built> {
             cargo.args(["--bins", "--examples"]);
         }
     }
-    run(package, cargo.arg("--offline"), PLAIN_BUILD)
+    collect(package, cargo.arg("--offline"))
 }
 
-/// Cargo does not tell a build script which targets it is building, so this builds them all. The
-/// dev-dependencies can turn on features, so the binaries come again, as `cargo test` builds them.
-pub fn dev(package: &Package) -> Result<Built> {
+/// Builds all the targets, since cargo does not run the script again for another of them.
+fn dev(package: &Package) -> Result<Built> {
     let mut cargo = cargo(package, "build")?;
     select_as_host(package, cargo.arg("--all-targets"));
     if package.invocation.has(&["--offline", "--frozen"]) {
         cargo.arg("--offline");
     }
-    run(package, cargo.env("CARGO_NET_RETRY", "0"), DEV_BUILD)
+    collect(package, cargo.env("CARGO_NET_RETRY", "0"))
 }
 
 /// The same packages and features give each dependency the features that it has on the host.
@@ -120,14 +121,18 @@ fn cargo(package: &Package, command: &str) -> Result<Command> {
     cargo
         .env("CARGO_TARGET_DIR", package.build_directory())
         .env("CARGO_BUILD_BUILD_DIR", package.build_directory());
-    cargo.env("CARGO_INCREMENTAL", "0").env("RUSTC_WORKSPACE_WRAPPER", "");
+    cargo.env("CARGO_INCREMENTAL", "0");
+    // An empty name turns off Clippy or any other wrapper, but also cargo's memory of what rustc supports.
+    if env::var_os("RUSTC_WORKSPACE_WRAPPER").is_some() {
+        cargo.env("RUSTC_WORKSPACE_WRAPPER", "");
+    }
     cargo.env("RUSTC_WRAPPER", env::current_exe()?).env(helpers::ROLE, helpers::RUSTC);
     Ok(cargo)
 }
 
-fn run(package: &Package, cargo: &mut Command, build: u8) -> Result<Built> {
+fn collect(package: &Package, cargo: &mut Command) -> Result<Built> {
     let output = cargo.output().map_err(|error| format!("cargo: {error}"))?;
-    let (mut built, mut errors, mut library) = (Built { build, ..Built::default() }, String::new(), None);
+    let (mut built, mut errors, mut library) = (Built::default(), String::new(), None);
     let for_target = package.build_directory().join(&package.target);
     for line in String::from_utf8_lossy(&output.stdout).lines() {
         // A procedural macro may print anything.

@@ -1,7 +1,6 @@
 //! Makes an object of each program's kernels, for its link to pick up.
 
-use super::compile::Image;
-use super::device_build::{Built, DEV_BUILD, Kind};
+use super::device_build::{Built, Kind};
 use super::invocation::Invocation;
 use super::package::{Package, variable};
 use super::{Result, at, copies, write};
@@ -23,19 +22,24 @@ pub enum Mode {
     DocTest,
 }
 
-/// Where the objects for this choice of packages and features go. If the package `is_alone` in its
+/// Where the objects for this choice of packages, features and targets go. If the package `is_alone` in its
 /// workspace, every way to choose it is the same.
 pub fn directory(out: &Path, invocation: &Invocation, is_alone: bool) -> PathBuf {
     let packages = (!is_alone).then(|| (&invocation.directory, invocation.packages()));
     let installation = (invocation.command() == "install")
         .then(|| invocation.options(&["--locked", "--frozen", "--example", "--examples"], &[]));
-    out.join("kernels").join(hash((packages, invocation.features(), installation)))
+    out.join("kernels").join(hash((
+        packages,
+        invocation.features(),
+        invocation.has_dev_dependencies(),
+        installation,
+    )))
 }
 
 /// A program's object, by what both the device build and the host's link know of it.
-pub fn file_name(name: &str, source: &Path, mode: Mode, is_dev: bool) -> Result<String> {
+pub fn file_name(name: &str, source: &Path, mode: Mode) -> Result<String> {
     let source = at(source, source.canonicalize())?;
-    Ok(format!("{}-{}.o", name.replace('-', "_"), hash((source, mode, is_dev))))
+    Ok(format!("{}-{}.o", name.replace('-', "_"), hash((source, mode))))
 }
 
 fn hash(value: impl Hash) -> String {
@@ -44,16 +48,15 @@ fn hash(value: impl Hash) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-/// `images` has one for each program of `builds`.
-pub fn run(package: &Package, builds: &[Built], images: &[Image]) -> Result<()> {
-    let kernels = Vec::from_iter(images.iter().map(|image| Vec::from_iter(image::kernels(&image.bytes))));
+/// `images` has one for each program of `built`.
+pub fn run(package: &Package, built: &Built, images: &[Vec<u8>]) -> Result<()> {
+    let kernels = Vec::from_iter(images.iter().map(|image| Vec::from_iter(image::kernels(image))));
     copies::write_all(package, kernels.iter().flatten())?;
     let directory = &package.objects();
     _ = fs::remove_dir_all(directory);
     at(directory, fs::create_dir_all(directory))?;
 
-    let programs = builds.iter().flat_map(|built| built.programs.iter().map(move |program| (built, program)));
-    for ((built, program), kernels) in programs.zip(kernels) {
+    for (program, kernels) in built.programs.iter().zip(kernels) {
         let mode = match program.kind {
             Kind::Binary | Kind::Cdylib | Kind::Example => Mode::Ordinary,
             Kind::DocTests => Mode::DocTest,
@@ -64,10 +67,10 @@ pub fn run(package: &Package, builds: &[Built], images: &[Image]) -> Result<()> 
         let packages = built.packages.iter();
         let packages = packages
             .map(|[name, version, features]| Record::Device(image::Package { name, version, features }));
-        let name = file_name(&program.name, &program.source, mode, built.build == DEV_BUILD)?;
+        let name = file_name(&program.name, &program.source, mode)?;
         write_object(&directory.join(name), kernels.chain(packages))?;
     }
-    if let Some(failure) = builds.iter().find_map(|built| built.failure.as_ref()) {
+    if let Some(failure) = &built.failure {
         let text = format!("the device build failed:\n{failure}");
         write_object(&directory.join(FAILURE), [Record::Failure(&text)])?;
     }

@@ -1,7 +1,7 @@
 //! Gives each program its kernels as it is linked.
 //!
-//! The features of a dependency follow the packages and features on cargo's command line. When those
-//! change, cargo links again but does not run the build script again. So the script stands in front of
+//! The features of a dependency follow the packages, features and targets on cargo's command line. When
+//! those change, cargo links again but does not run the build script again. So the script stands in front of
 //! the linker, where it sees the present command, and repeats the device build if it ran for another.
 
 use super::embed::{self, Mode};
@@ -124,8 +124,7 @@ fn object(directory: &Path, driver: Process) -> Result<Option<PathBuf>> {
     };
     let Some(source) = arguments.iter().find(|argument| argument.ends_with(".rs")) else { return Ok(None) };
     let (name, source) = (variable("CARGO_CRATE_NAME")?, compiler.directory()?.join(source));
-    let is_dev = invocation.has_dev_dependencies() && invocation.command() != "install";
-    let file_name = |mode| embed::file_name(&name, &source, mode, is_dev);
+    let file_name = |mode| embed::file_name(&name, &source, mode);
     // The device build makes no unit tests of a target that has `test = false`, as examples do.
     let choices = [file_name(mode)?, embed::FAILURE.into(), file_name(Mode::Ordinary)?];
     Ok(choices.into_iter().map(|name| objects.join(name)).find(|path| path.exists()))

@@ -49,15 +49,15 @@ fn build(architecture: Option<&str>) -> Result<()> {
     let _lock = package.lock()?;
     // Those that earlier links made are out of date too.
     _ = fs::remove_dir_all(package.out.join("kernels"));
-    let builds = make_objects(&package, architecture)?;
+    let built = make_objects(&package, architecture)?;
 
     // Cargo would print these above an error, so they come last.
     link::prepare(&package)?;
     println!("cargo::rustc-env=WARPSAFE_PTX_DIR={}", package.ptx_directory.display());
-    watch::run(&package, &builds)
+    watch::run(&package, &built)
 }
 
-/// For a link by `cargo`, which has chosen other packages or features than the script saw.
+/// For a link by `cargo`, which has chosen other packages, features or targets than the script saw.
 fn rebuild(architecture: Option<&str>, cargo: Process) -> Result<()> {
     let package = Package::from_environment(cargo)?;
     let _lock = package.lock()?;
@@ -69,21 +69,16 @@ fn rebuild(architecture: Option<&str>, cargo: Process) -> Result<()> {
     Ok(())
 }
 
-fn make_objects(package: &Package, architecture: Option<&str>) -> Result<Vec<Built>> {
+fn make_objects(package: &Package, architecture: Option<&str>) -> Result<Built> {
     let chosen = env::var("WARPSAFE_ARCH").ok().filter(|name| !name.is_empty());
     let architecture: Architecture =
         chosen.as_deref().or(architecture).map(str::parse).transpose()?.unwrap_or_default();
 
-    // The second run may overwrite the files of the first, so each is compiled at once.
-    let (mut builds, mut images) = (vec![device_build::plain(package)?], Vec::new());
-    compile::add_images(package, &builds[0], architecture, &mut images)?;
-    if package.is_own_work && builds[0].failure.is_none() {
-        builds.push(device_build::dev(package)?);
-        compile::add_images(package, &builds[1], architecture, &mut images)?;
-    }
+    let built = device_build::run(package)?;
+    let images = compile::images(package, &built, architecture)?;
 
     let mut errors = Vec::new();
-    for record in images.iter().flat_map(|image| image::records(&image.bytes)) {
+    for record in images.iter().flat_map(|image| image::records(image)) {
         if let Record::Failure(error) = record
             && !errors.contains(&error)
         {
@@ -100,8 +95,8 @@ fn make_objects(package: &Package, architecture: Option<&str>) -> Result<Vec<Bui
         .into());
     }
 
-    embed::run(package, &builds, &images)?;
-    Ok(builds)
+    embed::run(package, &built, &images)?;
+    Ok(built)
 }
 
 /// What the command prints, or its errors.

@@ -10,8 +10,8 @@ use std::{env, fs};
 /// The settings of a profile that change a kernel, as the environment names them.
 const PROFILE_KEYS: [&str; 2] = ["OVERFLOW_CHECKS", "DEBUG_ASSERTIONS"];
 
-pub fn run(package: &Package, builds: &[Built]) -> Result<()> {
-    let mut files = BTreeSet::from_iter(builds.iter().flat_map(|built| built.local_manifests.clone()));
+pub fn run(package: &Package, built: &Built) -> Result<()> {
+    let mut files = BTreeSet::from_iter(built.local_manifests.clone());
     files.extend(["Cargo.toml", "Cargo.lock"].map(|name| package.workspace.join(name)));
     files.extend(package.invocation.configuration());
     // An edit to another member's features does not show in the lock file.
@@ -27,7 +27,7 @@ pub fn run(package: &Package, builds: &[Built]) -> Result<()> {
     for profile in [&package.profile().to_uppercase().replace('-', "_"), "DEV", "RELEASE"] {
         variables.extend(PROFILE_KEYS.map(|key| format!("CARGO_PROFILE_{profile}_{key}")));
     }
-    for text in builds.iter().flat_map(|built| &built.local_files).flat_map(|file| dep_info(file)) {
+    for text in built.local_files.iter().flat_map(|file| dep_info(file)) {
         files.extend(sources(&text).map(|source| package.workspace.join(source)));
         let used = text.lines().filter_map(|line| line.strip_prefix("# env-dep:")?.split('=').next());
         variables
@@ -38,13 +38,13 @@ pub fn run(package: &Package, builds: &[Built]) -> Result<()> {
         ["src/bin", "examples", "tests", "benches"].map(|name| package.manifest.with_file_name(name)),
     );
     // As another member's dependency it has no programs, so nothing above names their sources.
-    if package.is_own_work && builds.iter().all(|built| built.programs.is_empty()) {
+    if package.is_own_work && built.programs.is_empty() {
         files.insert(package.manifest.with_file_name("src"));
     }
     files.retain(|file| file.exists() && !file.starts_with(package.build_directory()));
     // A failure's cause may be outside any file, and `cargo install --path` shares its output with
     // builds that need more. A file that never exists has cargo run the script again.
-    let has_failed = package.is_own_work && builds.iter().any(|built| built.failure.is_some());
+    let has_failed = package.is_own_work && built.failure.is_some();
     if has_failed || package.invocation.command() == "install" {
         files.insert(package.out.join("run-again"));
     }
