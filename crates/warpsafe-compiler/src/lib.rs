@@ -33,7 +33,7 @@ use link::Unit;
 use llvm::Frame;
 use rustc_hash::FxHashMap;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use warpsafe_abi::image::{self, CompiledKernel, Record, Site};
 
 /// A sentence that names the Rust toolchains that are known to work.
@@ -85,6 +85,11 @@ pub fn compile(program: &Program, architecture: Architecture, earlier: &[u8]) ->
     errors.iter().for_each(|error| Record::Failure(&error.render()).write(&mut image));
     timing::print();
     Ok(image)
+}
+
+/// Whether cargo fetched or vendored the package in `root`.
+pub fn is_fetched(root: &Path) -> bool {
+    [".cargo-ok", ".cargo-checksum.json"].iter().any(|name| root.join(name).exists())
 }
 
 fn record(compiled: &Compiled, digest: u64) -> CompiledKernel<'_> {

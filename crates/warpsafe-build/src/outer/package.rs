@@ -8,6 +8,7 @@ use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use warpsafe_compiler::is_fetched;
 
 pub struct Package {
     pub name: String,
@@ -43,9 +44,7 @@ impl Package {
             .and_then(|path| path.file_name().zip(path.parent()))
             .ok_or("OUT_DIR is not in a target directory")?;
         let manifest = PathBuf::from(variable("CARGO_MANIFEST_PATH")?);
-        // Cargo leaves these in what it fetches and vendors, which belongs to no workspace around it.
-        let is_fetched =
-            |root: &Path| [".cargo-ok", ".cargo-checksum.json"].iter().any(|name| root.join(name).exists());
+        // What cargo fetches belongs to no workspace around it.
         let metadata = if is_fetched(&manifest.with_file_name("")) {
             Value::Null
         } else {

@@ -1,6 +1,7 @@
 //! Needs a lowered kernel. Finds the arrays that could not be put in registers.
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::is_fetched;
 use crate::llvm::{Kind, Module, Value};
 use crate::prepare::Request;
 use rustc_hash::FxHashSet;
@@ -16,6 +17,10 @@ pub fn local_arrays(module: &Module, request: &Request) -> BTreeSet<Diagnostic> 
         let place = |user: Value| user.frames().into_iter().find(|frame| request.is_users(frame));
         let causes = indexed_uses(array, &mut FxHashSet::default()).into_iter();
         let (user, cause) = causes.min_by_key(|&(user, _)| (place(user).is_none(), place(user)))?;
+        // Such as libm's, for the sine of a huge number. The user cannot change it.
+        if place(user).is_some_and(|frame| is_fetched(&frame.directory)) {
+            return None;
+        }
         let bytes = module.stride_of(array.allocated_type());
         Some(
             Diagnostic::new(Code::LocalArray, format!("an array of {bytes} bytes is kept in local memory"))

@@ -159,7 +159,7 @@ fn vectors_have_cudas_sizes_and_alignments() {
             large[2],
         ]
     }
-    #[kernel]
+    #[kernel(allow_local_memory)]
     fn measure(_: Block<32>, out: Output<[[[usize; 2]; 3]]>) {
         out.fill(|i| all()[i.0]);
     }

@@ -25,7 +25,7 @@ macro_rules! survivable {
     ($(fn $name:ident($x:ident, $input:pat) { $($value:tt)* } => $message:expr;)*) => {$(
         #[test]
         fn $name() {
-            #[kernel]
+            #[kernel(allow_local_memory)]
             fn $name(_: Block<64>, input: Global<[usize]>, out: Output<[usize]>) {
                 out.fill(|i| {
                     let ($x, $input) = (input[i], input);

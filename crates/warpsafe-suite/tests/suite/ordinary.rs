@@ -4,7 +4,7 @@ use crate::harness::*;
 use std::fmt::Debug;
 use warpsafe::prelude::*;
 
-#[kernel]
+#[kernel(allow_local_memory)]
 fn map<T: DeviceCopy, F: Fn(u32) -> T + Copy + Sync + 'static>(
     _: Block<64>,
     f: Closure<F>,

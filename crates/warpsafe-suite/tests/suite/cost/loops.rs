@@ -5,7 +5,7 @@ use crate::listing::{accesses, opcodes, own_opcodes};
 use crate::ordinary::same_as_host;
 use warpsafe::compiled;
 use warpsafe::prelude::*;
-use warpsafe_examples::{graphics, reductions};
+use warpsafe_examples::{compute, graphics, reductions, tiles};
 
 /// Each is run for every `$n` that its input allows, and must have several loads in one round.
 macro_rules! unrolled {
@@ -24,7 +24,7 @@ macro_rules! unrolled {
             });
             let ptx = compiled($name).unwrap().ptx;
             let loads = accesses(ptx, "ld", "global").into_iter().filter(|load| load.contains(".nc.") && load.ends_with("32"));
-            assert!(loads.count() > 4, "{ptx}");
+            assert!(loads.map(|load| if load.contains(".v4.") { 4 } else { 1 }).sum::<u32>() > 4, "{ptx}");
         }
     )*};
 }
@@ -126,4 +126,30 @@ fn a_square_root_stays_under_its_guard() {
         in_loop.filter_map(|round| round.iter().find(|op| op.starts_with("bra") || op.starts_with("sqrt"))),
     );
     assert!(!rounds.is_empty() && rounds.iter().all(|opcode| opcode.starts_with("bra")), "{rounds:?}");
+}
+
+#[test]
+fn what_a_guard_rejects_costs_nothing_more() {
+    let opcodes = own_opcodes(compiled(graphics::trace));
+    let roots = opcodes.iter().filter(|opcode| opcode.starts_with("sqrt")).count();
+    let stretches = opcodes.split(|opcode| opcode.starts_with("bra") || opcode.starts_with('$'));
+    let has = |stretch: &[&str], name| stretch.iter().any(|opcode| opcode.starts_with(name));
+    // The first root is the length of the ray.
+    assert_eq!(
+        stretches.filter(|it| has(it, "sqrt") && has(it, "min.f32")).count(),
+        roots - 1,
+        "{opcodes:?}"
+    );
+
+    same_as_host(|x| {
+        let root = |k: u32| (x.rotate_left(k) % 3 == 0).then(|| ((x >> k) as f32).sqrt() - 3.0);
+        (0..x % 20).filter_map(|k| root(k).filter(|&it| it > 0.0)).fold(1e9, f32::min)
+    });
+}
+
+#[test]
+fn arithmetic_on_a_shared_tile_may_take_more_registers() {
+    assert!(compiled(compute::n_body).unwrap().ptx.contains(".minnctapersm 1\n"));
+    assert!(compiled(tiles::sgemm).unwrap().ptx.contains(".minnctapersm 2\n"));
+    assert!(!compiled(tiles::jacobi).unwrap().ptx.contains(".minnctapersm"));
 }

@@ -2,6 +2,8 @@
 
 mod barriers;
 mod gallery;
+mod launch;
 mod loads;
 mod loops;
 mod memory;
+mod registers;

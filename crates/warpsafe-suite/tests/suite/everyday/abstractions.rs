@@ -196,7 +196,7 @@ fn a_uniform_field_beside_a_threads_own_array() {
         round: usize,
         counts: [u32; 4],
     }
-    #[kernel]
+    #[kernel(allow_local_memory)]
     fn kernel(block: Block<64>, input: Global<[u32]>, n: usize, out: Output<[u32]>) {
         let mut tally = Tally { round: 0, counts: [0; 4] };
         while tally.round < n {
@@ -216,7 +216,7 @@ fn a_struct_of_settings_as_an_argument() {
         used: u16,
         normalise: bool,
     }
-    #[kernel]
+    #[kernel(allow_local_memory)]
     fn kernel(block: Block<64>, input: Global<[u32]>, settings: Settings, out: Output<[u32]>) {
         let mut value = own(block, input);
         for &step in settings.steps.iter().take(settings.used.into()).filter(|&&step| step != 0) {
@@ -322,7 +322,7 @@ fn a_window_with_a_uniform_length_and_a_threads_own_items() {
             Some(self.items[self.len])
         }
     }
-    #[kernel]
+    #[kernel(allow_local_memory)]
     fn kernel(block: Block<64>, input: Global<[u32]>, n: u32, out: Output<[u32]>) {
         let (mut window, mut total) = (Window::default(), 0);
         (1..=n).for_each(|k| window.push(k * own(block, input)));

@@ -35,7 +35,7 @@ fn double_buffering_by_swapping_the_boxes() {
 
 #[test]
 fn double_buffering_by_swapping_references() {
-    #[kernel]
+    #[kernel(allow_local_memory)]
     fn kernel(block: Block<64>, input: Global<[u32]>, n: usize, out: Output<[u32]>) {
         let (mut now, mut next) = (&mut row(block, own(block, input)), &mut row(block, 0));
         for _ in 0..n {
@@ -49,7 +49,7 @@ fn double_buffering_by_swapping_references() {
 
 #[test]
 fn double_buffering_by_the_parity_of_the_round() {
-    #[kernel]
+    #[kernel(allow_local_memory)]
     fn kernel(block: Block<64>, input: Global<[u32]>, n: usize, out: Output<[u32]>) {
         let mut rows = [row(block, own(block, input)), row(block, 0)];
         for round in 0..n {
@@ -63,7 +63,7 @@ fn double_buffering_by_the_parity_of_the_round() {
 
 #[test]
 fn a_ring_of_three_boxes_that_is_indexed() {
-    #[kernel]
+    #[kernel(allow_local_memory)]
     fn kernel(block: Block<64>, input: Global<[u32]>, n: usize, out: Output<[u32]>) {
         let mut ring = [row(block, own(block, input)), row(block, 0), row(block, 0)];
         for round in 0..n {
@@ -208,7 +208,7 @@ fn a_struct_that_holds_boxes_a_count_and_a_threads_own_history() {
             self.steps += 1;
         }
     }
-    #[kernel]
+    #[kernel(allow_local_memory)]
     fn kernel(block: Block<64>, input: Global<[u32]>, n: usize, out: Output<[u32]>) {
         let rows = (row(block, own(block, input)), row(block, 0));
         let mut solver = Solver { rows, steps: 0, history: [0; 4] };

@@ -277,7 +277,7 @@ fn control_flow_carries_a_threads_own_value() {
 
 #[test]
 fn a_stack_of_ranges_that_the_block_shares() {
-    #[kernel]
+    #[kernel(allow_local_memory)]
     fn kernel(block: Block<64>, input: Global<[u32]>, out: Output<[u32]>) {
         let (value, mut leaves) = (own(block, input), 0);
         let (mut stack, mut depth) = ([(0, 128); 8], 1);
