@@ -16,6 +16,9 @@ mod compiler {}
 #[doc = include_str!("../../book/src/data.md")]
 mod data {}
 
+#[doc = include_str!("../../book/src/errors/W0011.md")]
+mod local_memory {}
+
 #[doc = include_str!("../../book/src/first-kernel.md")]
 mod first_kernel {}
 

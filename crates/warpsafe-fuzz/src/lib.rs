@@ -42,7 +42,7 @@ pub fn kernels(seeds: Range<u64>, discipline: Discipline) -> Vec<Kernel> {
         };
         let body = writer.body();
         let signature = "block: Block<THREADS>, seed: u32, input: Global<[u32]>, out: Output<[u64]>";
-        let source = format!("#[kernel]\nfn kernel_{seed}({signature}) {{\n{body}}}\n");
+        let source = format!("#[kernel(allow_local_memory)]\nfn kernel_{seed}({signature}) {{\n{body}}}\n");
         Kernel { seed, source, is_uniform: !writer.has_slipped }
     };
     seeds.map(kernel).collect()

@@ -91,3 +91,14 @@ fn the_report_counts_what_is_left() {
     assert!(lookup.ends_with(&format!("checks left: 1\n    src/main.rs:{line}:21\n")), "{lookup}");
     assert!(both.contains("shared bytes: 128\nlocal bytes: 0\nbarriers: 1\ngeneric accesses: 1\n"), "{both}");
 }
+
+#[test]
+fn the_books_example_warns_and_its_fix_does_not() {
+    let (project, page) = (project!("explained"), include_str!("../../../book/src/errors/W0011.md"));
+    let warnings = page.split("```rust").skip(1).map(|rest| {
+        let code = rest.split("```").next().unwrap().replace("\n# ", "\n");
+        project.write("src/main.rs", &format!("{code}fn main() {{}}"));
+        project.cargo("build").succeeds().stderr.matches("[W0011]").count()
+    });
+    assert_eq!(Vec::from_iter(warnings), [1, 0]);
+}
