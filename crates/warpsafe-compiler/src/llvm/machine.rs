@@ -9,7 +9,7 @@ use std::sync::Once;
 
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
-const OPTIONS: [&CStr; 7] = [
+const OPTIONS: [&CStr; 9] = [
     c"warpsafe",
     // Shared addresses take one register, not two. After LLVM 23, the ABI below says so instead.
     c"-nvptx-short-ptr",
@@ -17,6 +17,9 @@ const OPTIONS: [&CStr; 7] = [
     c"-unroll-threshold=3000",
     // Enough rounds of a long loop at once for their latencies to overlap.
     c"-unroll-partial-threshold=400",
+    // The rounds that are left over do not overlap, so there should be few.
+    c"-unroll-max-count=4",
+    c"-unroll-remainder",
     // A loop's count is worth working out, even by a division, if it lets the loop unroll.
     c"-scev-cheap-expansion-budget=40",
     // But not to replace a value that the loop leaves behind anyway.

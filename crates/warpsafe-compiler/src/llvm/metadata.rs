@@ -41,7 +41,7 @@ impl Value {
         unsafe { LLVMGetMDKindIDInContext(self.ty().context(), name.as_ptr().cast(), name.len() as u32) }
     }
 
-    fn metadata(self, name: &str) -> Option<Metadata> {
+    pub fn metadata(self, name: &str) -> Option<Metadata> {
         let found = Self::new(unsafe { LLVMGetMetadata(self.0, self.metadata_kind(name)) })?;
         Some(Metadata(unsafe { LLVMValueAsMetadata(found.0) }))
     }

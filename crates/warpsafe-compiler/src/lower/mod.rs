@@ -29,10 +29,6 @@ use crate::shared::Plan;
 
 const OPTIMISE: &str = "function(infer-address-spaces),thinlto-pre-link<O3>";
 
-/// The second round works on accesses whose spaces are known, and on the loops that the first unrolled.
-const OPTIMISE_AGAIN: &str =
-    "function(infer-address-spaces,loop-unroll<O3;upperbound;no-partial;no-runtime>),default<O3>";
-
 /// Returns the checks that are left. Line tables slow it down, so it drops them unless it must `keep_lines`.
 pub fn run(
     module: &Module,
@@ -64,7 +60,9 @@ pub fn run(
     roots::reveal(module, Value::is_constant);
     unroll::around_arrays(module, machine);
     checks::hoist(module);
-    module.run(OPTIMISE_AGAIN, Some(machine));
+    unroll::of_known_length(module, machine);
+    // The second round works on accesses whose spaces are known, and on the loops that the first unrolled.
+    module.run("default<O3>", Some(machine));
     let checks = failures::lower(module, plan);
     module.run(
         "ipsccp,deadargelim,globaldce,function(instsimplify,simplifycfg,infer-address-spaces)",

@@ -1,5 +1,5 @@
-//! Needs optimised code. Unrolls the loops that the user asked for, and those that keep an array out
-//! of registers, however large they are.
+//! Needs optimised code. Unrolls the loops that the user asked for and those that keep an array out
+//! of registers, however large they are, and gives other loops of known length a head start.
 
 use crate::analysis::{Body, Effect, Node, Origins};
 use crate::llvm::{Machine, Module, Value};
@@ -52,4 +52,18 @@ pub fn around_arrays(module: &Module, machine: &Machine) {
         // A loop whose length is not known stays, and LLVM would warn of the hint.
         module.instructions().into_iter().for_each(|value| value.remove_metadata("llvm.loop", &marked));
     }
+}
+
+/// A loop of known length leaves no rounds over, so it is unrolled here and again with all the others.
+pub fn of_known_length(module: &Module, machine: &Machine) {
+    let hints = || module.instructions().into_iter().filter_map(|value| value.metadata("llvm.loop"));
+    module.run(
+        "function(infer-address-spaces,loop-unroll<O3;upperbound;no-partial;no-runtime>)",
+        Some(machine),
+    );
+    let asked = Vec::from_iter(hints());
+    module.run("function(loop-unroll<O3;partial;no-runtime>)", Some(machine));
+    // LLVM marks what it has unrolled, to leave it alone.
+    let marks = Vec::from_iter(hints().filter(|hint| !asked.contains(hint)));
+    module.instructions().into_iter().for_each(|value| value.remove_metadata("llvm.loop", &marks));
 }
