@@ -11,6 +11,7 @@ use warpsafe_examples::{compute, graphics, reductions, tiles};
 macro_rules! unrolled {
     ($($name:ident |$a:ident, $n:pat_param| $body:expr;)*) => {$(
         #[test]
+        #[allow(clippy::needless_range_loop, reason = "such loops are what is tested")]
         fn $name() {
             #[kernel]
             fn $name(_: Block<64>, $a: Global<[u32]>, out: Output<[u32]>) {
