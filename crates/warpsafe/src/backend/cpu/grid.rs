@@ -7,7 +7,8 @@ use crate::backend::{Job, RESIDENT_BLOCKS};
 use crate::{Error, KernelFailure};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Barrier, Mutex, OnceLock, PoisonError};
-use std::{iter, mem, thread};
+use std::thread::{self, Scope};
+use std::{iter, mem};
 use warpsafe_device::executor::{self, Collective};
 
 /// The most blocks that a worker takes at once.
@@ -62,17 +63,22 @@ pub unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
         workers: Barrier::new(workers),
         error: OnceLock::new(),
     };
-    thread::scope(|scope| {
-        for _ in 1..workers {
-            scope.spawn(|| grid.work());
-        }
-        grid.work();
-    });
+    thread::scope(|scope| grid.work_with(scope, workers));
     grid.check_nobody_skipped();
     grid.error.into_inner().map_or(Ok(()), Err)
 }
 
 impl Grid<'_> {
+    /// Becomes this many workers. Starting a thread is slow, so each new one starts others.
+    fn work_with<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>, mut workers: usize) {
+        while workers > 1 {
+            let others = workers / 2;
+            scope.spawn(move || self.work_with(scope, others));
+            workers -= others;
+        }
+        self.work();
+    }
+
     /// Each round takes every block to its end or to the next grid barrier.
     fn work(&self) {
         let worker = Worker::default();
