@@ -85,3 +85,20 @@ coded! {
         Rsqrt = "rsqrt",
     }
 }
+
+/// Calls `$each` with the instruction of each [`Approximation`], in their order.
+#[macro_export]
+macro_rules! approximations {
+    ($each:ident) => {
+        $each! {
+            Exp2 "ex2.approx.ftz.f32"
+            Log2 "lg2.approx.ftz.f32"
+            Sin "sin.approx.ftz.f32"
+            Cos "cos.approx.ftz.f32"
+            Tanh "tanh.approx.f32"
+            Recip "rcp.approx.ftz.f32"
+            Sqrt "sqrt.approx.ftz.f32"
+            Rsqrt "rsqrt.approx.ftz.f32"
+        }
+    };
+}

@@ -37,7 +37,7 @@ pub struct Package<'a> {
 }
 
 /// A kernel's PTX, and what a launch must know of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CompiledKernel<'a> {
     /// The `type_name` of the function or closure.
     pub name: &'a str,

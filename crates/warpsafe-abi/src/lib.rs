@@ -1,9 +1,14 @@
 //! What warpsafe's compiler, language and runtime agree on. Programs use the `warpsafe` crate.
 #![no_std]
+// `cuda_builder` adds `no_std` again.
+#![cfg_attr(target_arch = "nvptx64", allow(unused_attributes))]
 
+#[cfg(not(target_arch = "nvptx64"))]
 extern crate alloc;
 
 mod collective;
+pub mod foreign;
+#[cfg(not(target_arch = "nvptx64"))]
 pub mod image;
 pub mod marker;
 pub mod report;

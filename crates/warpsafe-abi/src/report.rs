@@ -1,5 +1,6 @@
 //! How a kernel tells the host that it failed.
 
+#[cfg(not(target_arch = "nvptx64"))]
 use alloc::string::{String, ToString};
 
 /// The name of the [`Control`] variable in each PTX module.
@@ -67,12 +68,14 @@ impl Text {
     pub const CAPACITY: usize = 1020;
 
     /// The string.
+    #[cfg(not(target_arch = "nvptx64"))]
     pub fn read(&self) -> String {
         String::from_utf8_lossy(&self.bytes[..Self::CAPACITY.min(self.len as usize)]).into_owned()
     }
 }
 
 /// `template` with each number in place of the next `{}`.
+#[cfg(not(target_arch = "nvptx64"))]
 pub fn fill_in(template: &str, numbers: &[u64]) -> String {
     numbers.iter().fold(template.into(), |text, number| text.replacen("{}", &number.to_string(), 1))
 }

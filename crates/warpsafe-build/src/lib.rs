@@ -14,6 +14,8 @@
 #[cfg(not(warpsafe_gpu))]
 mod outer;
 
+use std::path::PathBuf;
+
 /// Builds the kernels with the default settings. Call it first in `main`, since the build runs the
 /// script again as its own helper.
 pub fn build() {
@@ -46,9 +48,20 @@ impl Build {
 
     /// As [`build`]. If a kernel has errors, it prints them all and ends the process.
     pub fn run(self) {
+        self.start(None::<fn() -> PathBuf>);
+    }
+
+    /// As [`run`](Self::run), but the kernels that rust-cuda compiles get its code, once they have passed
+    /// the checks. `build` must build the kernel crate, and return the path that `CudaBuilder::build` does.
+    pub fn run_with_rust_cuda(self, build: impl FnOnce() -> PathBuf) {
+        self.start(Some(build));
+    }
+
+    #[cfg_attr(warpsafe_gpu, allow(unused_variables))]
+    fn start(self, foreign: Option<impl FnOnce() -> PathBuf>) {
         #[cfg(warpsafe_gpu)]
         println!("cargo::rustc-env=WARPSAFE_PTX_DIR=");
         #[cfg(not(warpsafe_gpu))]
-        outer::main(self.architecture.as_deref());
+        outer::main(self.architecture.as_deref(), || foreign.map(|build| build()));
     }
 }

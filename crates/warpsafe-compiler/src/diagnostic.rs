@@ -22,6 +22,7 @@ pub enum Code {
     LocalAtomic,
     /// The only warning.
     LocalArray,
+    OtherBackEnd,
 }
 
 /// A remark on an instruction, with its chain of inlined calls.

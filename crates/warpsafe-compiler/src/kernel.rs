@@ -1,12 +1,14 @@
 //! Takes one kernel through the stages after linking.
 
 use crate::analysis::Facts;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::llvm::{Context, Module};
+use crate::prepare::Request;
 use crate::timing::measure;
 use crate::{Architecture, check, lower, prepare, report, shared};
 use std::path::Path;
 use std::{env, fs};
+use warpsafe_abi::foreign;
 
 pub struct Compiled {
     pub name: String,
@@ -20,10 +22,14 @@ pub struct Compiled {
     pub warnings: String,
 }
 
-pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, Vec<Diagnostic>> {
+pub fn compile(
+    bitcode: &[u8],
+    architecture: Architecture,
+    foreign: Option<&foreign::Module>,
+) -> Result<Compiled, Vec<Diagnostic>> {
     let (context, machine) = (Context::new(), architecture.machine());
     let module = context.read(bitcode);
-    let request = measure("prepare", || prepare::run(&module, &machine, architecture));
+    let request = measure("prepare", || prepare::run(&module, &machine, architecture, foreign));
 
     let copy = measure("check", || prepare::inlined_copy(&module, &request));
     dump(&copy, &request.entry, "checked");
@@ -33,6 +39,10 @@ pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, V
     let (Ok(plan), []) = (plan, &errors[..]) else {
         return Err(errors.into_iter().map(|error| error.in_kernel(&request)).collect());
     };
+
+    if let Some(foreign) = foreign.filter(|_| request.is_foreign) {
+        return adopt(foreign, &request).map_err(|error| vec![error.in_kernel(&request)]);
+    }
 
     let has_lines = lower::line_tables::are_wanted();
     let lowered = measure("optimise", || lower::run(&module, &machine, &request, &plan, has_lines));
@@ -44,13 +54,13 @@ pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, V
     if !warnings.is_empty() && !has_lines {
         // Only such a kernel pays for the lines that its warnings need.
         let module = context.read(bitcode);
-        prepare::run(&module, &machine, architecture);
+        prepare::run(&module, &machine, architecture, foreign);
         measure("warn", || lower::run(&module, &machine, &request, &plan, true))?;
         warnings = report::local_arrays(&module, &request);
     }
     let ptx = measure("emit", || lower::emit(&module, &machine));
     Ok(Compiled {
-        report: measure("report", || report::costs(&request, &plan, &checks, &ptx, architecture)),
+        report: measure("report", || report::costs(&request, plan.bytes, Some(&checks), &ptx)),
         warnings: warnings.into_iter().map(|warning| warning.in_kernel(&request).render() + "\n").collect(),
         ptx,
         name: request.name,
@@ -59,6 +69,26 @@ pub fn compile(bitcode: &[u8], architecture: Architecture) -> Result<Compiled, V
         shared_bytes: plan.bytes,
         cooperative: plan.cooperative,
         open_stack: plan.open_stack,
+    })
+}
+
+/// Takes another back end's code for a kernel that has passed the checks.
+fn adopt(foreign: &foreign::Module, request: &Request) -> Result<Compiled, Diagnostic> {
+    let kernel = foreign.kernel(&request.name, request.fingerprint);
+    let kernel = kernel.map_err(|why| {
+        Diagnostic::new(Code::OtherBackEnd, format!("rust-cuda's PTX cannot be used: {why}"))
+    })?;
+    let record = kernel.record(&request.name, request.fingerprint);
+    Ok(Compiled {
+        name: record.name.into(),
+        fingerprint: record.fingerprint,
+        entry: request.entry.clone(),
+        ptx: record.ptx.replace(record.entry, &request.entry),
+        shared_bytes: record.shared_bytes,
+        cooperative: record.cooperative,
+        open_stack: record.open_stack,
+        report: report::costs(request, record.shared_bytes, None, record.ptx),
+        warnings: String::new(),
     })
 }
 

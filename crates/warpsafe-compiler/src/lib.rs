@@ -45,6 +45,8 @@ pub struct Program {
     pub inputs: Vec<PathBuf>,
     /// The inputs under this directory are the standard library.
     pub sysroot: PathBuf,
+    /// Another back end's code for some of the kernels. Those are checked, and not compiled.
+    pub foreign: Option<warpsafe_abi::foreign::Module>,
 }
 
 /// An image with a record for each kernel of `program`, and one for each error.
@@ -59,7 +61,9 @@ pub fn compile(program: &Program, architecture: Architecture, earlier: &[u8]) ->
         image::kernels(earlier).map(|kernel| (kernel.digest, kernel)).collect();
     let kept = |unit: &Unit| known.get(&unit.part.digest).or(known.get(&unit.part.digest_with_lines));
     let results = parallel::map(&units, |unit| {
-        kept(unit).is_none().then(|| kernel::compile(&unit.part.bitcode, architecture))
+        kept(unit)
+            .is_none()
+            .then(|| kernel::compile(&unit.part.bitcode, architecture, program.foreign.as_ref()))
     });
 
     let (mut kernels, mut errors) = (Vec::<CompiledKernel>::new(), Vec::new());

@@ -1,14 +1,14 @@
 //! Elements that any thread may update.
 
 use crate::arch;
+use crate::arch::words::{AtomicI32, AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+use crate::arch::words::{AtomicIsize, AtomicUsize};
 use crate::sealed::Sealed;
 use crate::{Bits, Grid, Team};
 use core::cell::UnsafeCell;
 use core::marker::PhantomData;
 use core::mem::{MaybeUninit, transmute_copy};
 use core::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release, SeqCst};
-use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
-use core::sync::atomic::{AtomicIsize, AtomicUsize};
 
 /// An element that any thread of team `S` may update: for scatter, counters and flags.
 ///
@@ -22,8 +22,8 @@ pub struct Atomic<T, S = Grid>(UnsafeCell<T>, PhantomData<S>);
 pub fn fence(order: Ordering) {
     match order {
         Relaxed => {}
-        SeqCst => core::sync::atomic::fence(SeqCst),
-        _ => core::sync::atomic::fence(AcqRel),
+        SeqCst => arch::words::fence(SeqCst),
+        _ => arch::words::fence(AcqRel),
     }
 }
 

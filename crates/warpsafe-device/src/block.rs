@@ -1,6 +1,7 @@
 //! A block: its position, and its shared memory.
 
 use crate::arch::{self, Level, fail};
+use crate::shared_box::ForEachWarp;
 use crate::team::count;
 use crate::{DeviceCopy, Fixed, Grid, Local, SharedBox, Team, UninitShared, Warp};
 use core::marker::PhantomData;
@@ -84,7 +85,7 @@ impl<const N: usize> Block<N> {
     #[track_caller]
     pub fn shared_per_warp<T: DeviceCopy>(self, value: T) -> SharedBox<[T]> {
         let warps = count::<Warp, Self>();
-        let memory = UninitShared::<[T]>::allocate::<Self>(warps, warps);
+        let memory = UninitShared::<[T]>::allocate::<Self, ForEachWarp<T, N>>(warps);
         if self.warp().thread() == WARP_THREADS - 1 {
             // SAFETY: each warp has one element, and one lane writes it.
             unsafe { memory.view().element(self.warp().index()).write(value) };
@@ -97,7 +98,7 @@ impl<const N: usize> Block<N> {
     #[inline]
     #[track_caller]
     pub fn shared_uninit<T: Fixed>(self) -> UninitShared<T> {
-        UninitShared::allocate::<Self>(T::EXTENT, T::ELEMENTS)
+        UninitShared::allocate::<Self, T>(T::EXTENT)
     }
 
     /// Returns `value` in a form that may steer a barrier, for when the build cannot prove that

@@ -1,6 +1,6 @@
 //! What makes a function a kernel, and how one thread enters it.
 
-#[cfg(not(warpsafe_gpu))]
+#[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
 use crate::executor;
 use crate::layout::fingerprint;
 use crate::{Block, Parameter, arch};
@@ -82,7 +82,7 @@ macro_rules! kernels {
                 assert!(N.is_multiple_of(32) && 0 < N && N <= 1024, "a block has 32, 64, ... or 1024 threads");
                 N
             };
-            const FINGERPRINT: u64 = fingerprint::<Self::Raw>("", &[N as u64, $($P::FINGERPRINT),*]);
+            const FINGERPRINT: u64 = fingerprint::<Self::Raw>("", &[N as u64, $($P::FINGERPRINT, core::mem::offset_of!(Self::Raw, $index) as u64),*]);
             type Raw = ($($P::Raw,)*);
         }
 
@@ -138,7 +138,7 @@ impl<K: Kernel<P>, P: Signature> Arguments<K, P> {
     /// # Safety
     ///
     /// As [`enter`](Self::enter), and the rest must be the running block's.
-    #[cfg(not(warpsafe_gpu))]
+    #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
     pub unsafe fn enter_all(
         arguments: *const (),
         progress: &executor::Progress,
@@ -169,12 +169,30 @@ pub fn request<K: Kernel<P>, P: Signature>(_: &K) {
     );
 }
 
+/// An entry point's one parameter.
+#[cfg(target_arch = "nvptx64")]
+#[repr(C)]
+pub struct Packed<Raw>(core::mem::MaybeUninit<Raw>);
+
+/// The body of an entry point.
+///
+/// # Safety
+///
+/// As [`Arguments::enter`].
+#[cfg(target_arch = "nvptx64")]
+#[inline(always)]
+pub unsafe fn start<const KEY: u64, K: Kernel<P>, P: Signature>(kernel: K, raw: &Packed<P::Raw>) {
+    arch::marker::kernel::<KEY, K, P>();
+    // SAFETY: passed on to the caller.
+    unsafe { kernel.call(raw.0.assume_init_ref()) }
+}
+
 /// What `#[kernel(blocks_per_processor = ..)]` calls.
 #[inline]
 pub fn occupancy<const BLOCKS: u32>() {
     const { assert!(0 < BLOCKS && BLOCKS <= 32, "a processor holds from 1 to 32 blocks") };
-    #[cfg(warpsafe_gpu)]
-    warpsafe_abi::marker::occupancy(BLOCKS);
+    #[cfg(any(warpsafe_gpu, target_arch = "nvptx64"))]
+    arch::marker::occupancy::<BLOCKS>();
 }
 
 /// What `#[kernel(fast_math)]` calls.

@@ -9,8 +9,15 @@
 //! 5. **Teams act together.** All threads of a team must reach its `sync`, shuffles, allocations
 //!    and divisions, with the same pointers and sizes. The build checks this.
 #![no_std]
+// rust-cuda needs a nightly compiler anyway, and adds `no_std` again.
+#![cfg_attr(
+    target_arch = "nvptx64",
+    allow(internal_features, unused_attributes, unused_features),
+    feature(allow_internal_unstable, asm_experimental_arch, core_float_math, rustc_attrs)
+)]
 
 // For the CPU executor's thread-local, and for `mul_add` and `sqrt`, which `core` lacks.
+#[cfg(not(target_arch = "nvptx64"))]
 extern crate std;
 
 mod arch;
@@ -65,7 +72,7 @@ pub fn unroll<const N: u32>() {
 }
 
 /// What the CPU executor implements.
-#[cfg(not(warpsafe_gpu))]
+#[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
 #[doc(hidden)]
 pub mod executor {
     pub use crate::arch::Collective;

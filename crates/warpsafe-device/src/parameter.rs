@@ -89,13 +89,13 @@ fn view<T: Pointee + ?Sized>(raw: &RawBuffer<T::Extent>, is_writable: bool) -> V
 }
 
 macro_rules! parameters {
-    ($([$($generics:tt)*] $Type:ty as $During:ty, of $Data:ty, from $Raw:ty, |$raw:ident| $bind:expr;)*) => {$(
+    ($($kind:literal [$($generics:tt)*] $Type:ty as $During:ty, of $Data:ty, from $Raw:ty, |$raw:ident| $bind:expr;)*) => {$(
         // SAFETY: the launch borrows or copies what `Raw` describes until the kernel ends.
         #[diagnostic::do_not_recommend]
         unsafe impl<$($generics)*> Parameter for $Type {
             type Raw = $Raw;
             type During<'a> = $During;
-            const FINGERPRINT: u64 = fingerprint::<$Raw>("", &[<$Data as DeviceCopy>::FINGERPRINT]);
+            const FINGERPRINT: u64 = fingerprint::<$Raw>($kind, &[<$Data as DeviceCopy>::FINGERPRINT]);
 
             #[inline]
             #[allow(unused_unsafe, reason = "only pointers need it")]
@@ -107,15 +107,15 @@ macro_rules! parameters {
     )*};
 }
 parameters! {
-    [T: DeviceCopy] T as T, of T, from T, |raw| *raw;
-    [T: DeviceCopy] Constant<'_, T> as Constant<'a, T>, of T, from T, |raw| Constant(raw, PhantomData);
-    [F: Copy + Sync + 'static] Closure<F> as Closure<F>, of (), from F, |raw| Closure(*arch::captures(raw), PhantomData);
-    [T: DeviceCopy] DynShared<T> as DynShared<T>, of T, from Room,
+    "value" [T: DeviceCopy] T as T, of T, from T, |raw| *raw;
+    "constant" [T: DeviceCopy] Constant<'_, T> as Constant<'a, T>, of T, from T, |raw| Constant(raw, PhantomData);
+    "closure" [F: Copy + Sync + 'static] Closure<F> as Closure<F>, of (), from F, |raw| Closure(*arch::captures(raw), PhantomData);
+    "room" [T: DeviceCopy] DynShared<T> as DynShared<T>, of T, from Room,
         |raw| DynShared { room: *raw, element: PhantomData };
-    [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Global<'_, T> as Global<'a, T>,
+    "global" [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Global<'_, T> as Global<'a, T>,
         of T::Elem, from RawBuffer<T::Extent>, |raw| Global::new(view(raw, false));
-    [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Output<'_, T> as Output<'a, T>,
+    "output" [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Output<'_, T> as Output<'a, T>,
         of T::Elem, from RawBuffer<T::Extent>, |raw| Output::new(view(raw, true));
-    [T: DeviceCopy] HandOff<'_, T> as HandOff<'a, T>, of T, from (RawBuffer<usize>, u64),
+    "hand-off" [T: DeviceCopy] HandOff<'_, T> as HandOff<'a, T>, of T, from (RawBuffer<usize>, u64),
         |raw| HandOff { values: Output::new(view(&raw.0, true)), arrivals: arch::buffer(raw.1, true) };
 }

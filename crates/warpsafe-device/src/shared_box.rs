@@ -1,9 +1,10 @@
 //! Allocations in shared memory.
 
-use crate::arch::{self, Address, Collective, Lease, Level, Operation, SharedAddress};
+use crate::arch::{self, Address, Collective, Lease, Level, Operation, SharedAddress, Size};
 use crate::view::View;
-use crate::{Block, DeviceCopy, Local, Pointee, RawShared, Shape, Team};
+use crate::{Block, DeviceCopy, Fixed, Local, Pointee, RawShared, Shape, Team};
 use core::marker::PhantomData;
+use warpsafe_abi::WARP_THREADS;
 
 /// The owner of a box that a block of any size allocated.
 pub enum WholeBlock {}
@@ -31,16 +32,28 @@ impl<T: Pointee + ?Sized, O> Drop for SharedBox<T, O> {
     fn drop(&mut self) {}
 }
 
+impl<T: Fixed> Size for T {
+    const BYTES: usize = T::ELEMENTS.saturating_mul(size_of::<T::Elem>());
+    const ALIGN: usize = align_of::<T::Elem>();
+}
+
+/// One `T` for each warp in a block of `N` threads.
+pub(crate) struct ForEachWarp<T, const N: usize>(T);
+
+impl<T, const N: usize> Size for ForEachWarp<T, N> {
+    const BYTES: usize = (N / WARP_THREADS).saturating_mul(size_of::<T>());
+    const ALIGN: usize = align_of::<T>();
+}
+
 /// Shared memory with no values in it yet, as CUDA's `__shared__`.
 pub struct UninitShared<T: Pointee + ?Sized, O = WholeBlock>(SharedBox<T, O>);
 
 impl<T: Shape<Elem: DeviceCopy> + ?Sized + 'static, O> UninitShared<T, O> {
     #[inline]
     #[track_caller]
-    pub(crate) fn allocate<Owner: Team>(extent: T::Extent, elements: usize) -> Self {
+    pub(crate) fn allocate<Owner: Team, S: Size>(extent: T::Extent) -> Self {
         let collective = Collective::of::<T>(Owner::LEVEL, Operation::Allocate);
-        let bytes = elements.saturating_mul(size_of::<T::Elem>());
-        Self::at(arch::allocate(&collective, bytes, align_of::<T::Elem>()), extent)
+        Self::at(arch::allocate::<Owner, S>(&collective), extent)
     }
 
     #[inline]
@@ -127,7 +140,6 @@ impl<T: DeviceCopy> DynShared<T> {
         let Room { offset, len } = self.room;
         let operands = [offset.into(), len.into(), 0, 0, 0, 0];
         let collective = Collective { operands, ..Collective::of::<Self>(Level::Block, Operation::Allocate) };
-        let bytes = self.len().wrapping_mul(size_of::<T>());
-        UninitShared::at(arch::dynamic(&collective, offset, bytes, align_of::<T>()), self.len())
+        UninitShared::at(arch::dynamic::<T>(&collective, offset, self.len()), self.len())
     }
 }

@@ -18,6 +18,10 @@ pub trait Team: Copy + Sealed + 'static {
     #[doc(hidden)]
     const LEVEL: Level;
 
+    /// The threads in a block, if this type says, and otherwise 0.
+    #[doc(hidden)]
+    const BLOCK_THREADS: usize = 0;
+
     #[doc(hidden)]
     fn index_of(position: usize) -> Self::Index;
 
@@ -82,12 +86,13 @@ impl Grid {
 pub struct Thread;
 
 macro_rules! teams {
-    ($([$($generics:tt)*] $team:ty: $level:ident, $Index:ty = $index_of:expr;)*) => {$(
+    ($([$($generics:tt)*] $team:ty: $level:ident $(($threads:ident))?, $Index:ty = $index_of:expr;)*) => {$(
         impl<$($generics)*> Sealed for $team {}
 
         impl<$($generics)*> Team for $team {
             type Index = $Index;
             const LEVEL: Level = Level::$level;
+            $(const BLOCK_THREADS: usize = $threads;)?
 
             #[inline]
             fn index_of(position: usize) -> $Index {
@@ -98,7 +103,7 @@ macro_rules! teams {
 }
 teams! {
     [] Grid: Grid, GridIndex = GridIndex;
-    [const N: usize] Block<N>: Block, usize = usize::from;
+    [const N: usize] Block<N>: Block(N), usize = usize::from;
     [] Warp: Warp, usize = usize::from;
     [] Thread: Thread, usize = usize::from;
 }
@@ -130,7 +135,7 @@ pub(crate) fn rank<M: Team, O: Team>() -> usize {
         Level::Block | Level::Grid => 0,
     };
     match O::LEVEL {
-        Level::Grid => arch::block().wrapping_mul(per_block::<M>()).wrapping_add(in_block),
+        Level::Grid => arch::block().wrapping_mul(per_block::<M, O>()).wrapping_add(in_block),
         Level::Block => in_block,
         Level::Warp | Level::Thread => in_block % WARP_THREADS,
     }
@@ -140,18 +145,21 @@ pub(crate) fn rank<M: Team, O: Team>() -> usize {
 #[inline]
 pub(crate) fn count<M: Team, O: Team>() -> usize {
     match O::LEVEL {
-        Level::Grid => arch::blocks().wrapping_mul(per_block::<M>()),
-        Level::Block => per_block::<M>(),
+        Level::Grid => arch::blocks().wrapping_mul(per_block::<M, O>()),
+        Level::Block => per_block::<M, O>(),
         Level::Warp => WARP_THREADS,
         Level::Thread => 1,
     }
 }
 
 #[inline]
-fn per_block<M: Team>() -> usize {
+fn per_block<M: Team, O: Team>() -> usize {
+    // Another back end cannot make a constant of the running block's size. On the CPU it may differ from the type's.
+    let is_known = cfg!(target_arch = "nvptx64") && O::BLOCK_THREADS != 0;
+    let threads = if is_known { O::BLOCK_THREADS } else { arch::block_threads() };
     match M::LEVEL {
-        Level::Thread => arch::block_threads(),
-        Level::Warp => arch::block_threads() / WARP_THREADS,
+        Level::Thread => threads,
+        Level::Warp => threads / WARP_THREADS,
         Level::Block | Level::Grid => 1,
     }
 }

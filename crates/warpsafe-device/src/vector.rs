@@ -88,6 +88,10 @@ macro_rules! vectors {
             const FINGERPRINT: u64 = fingerprint::<Self>(stringify!($Vec), &[T::FINGERPRINT]);
         }
 
+        #[cfg(feature = "cust")]
+        // SAFETY: as above.
+        unsafe impl<T: Scalar> cust_core::DeviceCopy for $Vec<T> {}
+
         // SAFETY: the elements fill a multiple of the alignment.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: Scalar> Bits for $Vec<T> {

@@ -72,7 +72,7 @@ impl Warp {
     #[inline]
     #[track_caller]
     pub fn shared<T: Fixed>(self, element: impl FnMut(T::At<usize>) -> T::Elem) -> SharedBox<T, Warp> {
-        UninitShared::allocate::<Self>(T::EXTENT, T::ELEMENTS).init::<Self>(element)
+        UninitShared::allocate::<Self, T>(T::EXTENT).init::<Self>(element)
     }
 
     /// Returns `value` in a form that may steer a shuffle, for when the build cannot prove that it

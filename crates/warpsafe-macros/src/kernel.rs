@@ -3,6 +3,8 @@
 use crate::errors::Errors;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::spanned::Spanned;
 use syn::{Expr, FnArg, GenericParam, ItemFn, ReturnType, Safety, Signature, Type, parse_quote};
@@ -13,7 +15,11 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
     let mut errors = Errors::default();
     let options = syn::meta::parser(|option| {
         let request = if option.path.is_ident("fast_math") {
-            parse_quote!(::warpsafe::__private::fast_math();)
+            parse_quote!(::warpsafe::__private::by_machine! {
+                gpu { ::warpsafe::__private::fast_math(); }
+                nvptx { ::core::compile_error!("rust-cuda sets fast math for a whole crate, in `CudaBuilder`"); }
+                cpu {}
+            })
         } else if option.path.is_ident("allow_local_memory") {
             parse_quote!(::warpsafe::__private::allow_local_memory();)
         } else if option.path.is_ident("blocks_per_processor") {
@@ -46,8 +52,22 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
     });
     let (name, (generics, _, bounds)) = (&signature.ident, signature.generics.split_for_impl());
     let request = (!is_generic).then(|| {
-        quote!(::warpsafe::__private::by_machine! {
-            gpu { #[used] static __REQUEST: fn() = || ::warpsafe::__private::request(&#name); }
+        // The same kernel may be written in two modules or crates.
+        let place = (std::env::var_os("CARGO_CRATE_NAME"), format!("{:?}", name.span()));
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(place);
+        let symbol =
+            format!("{}_{hash:016x}", name.unraw().to_string().replace(|c: char| !c.is_ascii(), "x"));
+        let (private, path) = (quote!(::warpsafe::__private), format!("::{}", name.unraw()));
+        quote!(#private::by_machine! {
+            gpu { #[used] static __REQUEST: fn() = || #private::request(&#name); }
+            nvptx {
+                #private::entry!(#symbol fn __entry #generics (
+                    raw: #private::Packed<<(#(#types,)*) as #private::Signature>::Raw>,
+                ) #bounds {
+                    const KEY: u64 = #private::key(::core::concat!(::core::module_path!(), #path));
+                    unsafe { #private::start::<KEY, _, _>(#name, &raw) }
+                });
+            }
             cpu {}
         })
     });

@@ -94,13 +94,38 @@ pub fn expand(ptx: &Ptx) -> Result<TokenStream> {
         Some(Block { stmts, .. }) => quote!(#(#stmts)*),
         None => quote!(::warpsafe::__private::needs_gpu()),
     };
-    // Both builds hold both halves, so that they type-check and borrow-check alike.
+    let registers = numbered().map(|(index, Operand { reads, writes, class, .. })| {
+        let class = format_ident!(
+            "reg{}",
+            match class {
+                'h' => 16_u32,
+                'r' | 'f' => 32,
+                _ => 64,
+            }
+        );
+        let (input, output) = (format_ident!("__in{index}"), format_ident!("__out{index}"));
+        match (reads, writes) {
+            (true, true) => quote!(inout(#class) #input => *#output),
+            (true, false) => quote!(in(#class) #input),
+            (false, _) => quote!(out(#class) *#output),
+        }
+    });
+    // `asm!` wants every operand named.
+    let all = String::from_iter(numbered().map(|(index, _)| format!(" {{{index}}}")));
+    let template = format!("{}\n//{all}", ptx.template.value());
+    // Every build holds both halves, so that they type-check and borrow-check alike.
     Ok(quote!({
         ::warpsafe::__private::by_machine! {
             gpu {
                 unsafe extern "C" {
                     #[link_name = ::warpsafe::__private::symbol!(ptx #symbol)]
                     fn inline_ptx(#(_: *mut #result_types,)* #(_: #argument_types),*);
+                }
+            }
+            nvptx {
+                #[inline(always)]
+                unsafe fn inline_ptx(#(#results: *mut #result_types,)* #(#arguments: #argument_types),*) {
+                    unsafe { ::core::arch::asm!(#template, #(#registers),*) }
                 }
             }
             cpu { unsafe fn inline_ptx(#(_: *mut #result_types,)* #(_: #argument_types),*) {} }

@@ -18,6 +18,7 @@ pub fn of_this_crate() -> TokenStream {
     Record::Host(Package { name: &name, version: &version, features: &features }).write(&mut bytes);
     let (section, len, bytes) = (warpsafe_abi::image_section!(), bytes.len(), Literal::byte_string(&bytes));
     quote! {
+        #[cfg(not(target_arch = "nvptx64"))]
         const _: () = {
             #[used]
             #[unsafe(link_section = #section)]

@@ -10,12 +10,25 @@ pub struct SharedLen(pub usize);
 /// A launch that is being put together.
 pub struct Binder<'a> {
     pub(crate) device: &'a Device,
-    pub(crate) blocks: u128,
+    blocks: u128,
     pub(crate) shared_bytes: u128,
-    pub(crate) counters: Vec<Buffer<[u32]>>,
+    counters: Vec<Buffer<[u32]>>,
+    #[cfg(feature = "cust")]
+    pub(crate) loans: crate::cust::Loans,
 }
 
-impl Binder<'_> {
+impl<'a> Binder<'a> {
+    pub(crate) fn new(device: &'a Device, blocks: usize) -> Self {
+        Self {
+            device,
+            blocks: blocks as u128,
+            shared_bytes: 0,
+            counters: Vec::new(),
+            #[cfg(feature = "cust")]
+            loans: Default::default(),
+        }
+    }
+
     fn buffer<T: Shape + ?Sized>(&self, buffer: &Buffer<T>) -> Result<RawBuffer<T::Extent>, Error> {
         Ok(RawBuffer { address: buffer.memory.address_on(&self.device.backend)?, extent: buffer.extent })
     }
@@ -27,15 +40,15 @@ impl Binder<'_> {
         Room { offset: offset as u32, len: len as u32 }
     }
 
-    fn hand_off<T>(&mut self, values: &Buffer<[T]>) -> Result<(RawBuffer<usize>, u64), Error> {
-        if values.len() as u128 != self.blocks {
+    pub(crate) fn hand_off(&mut self, values: RawBuffer<usize>) -> Result<(RawBuffer<usize>, u64), Error> {
+        if values.extent as u128 != self.blocks {
             let purpose = "a `HandOff`, with one for each block,".into();
-            return Err(Error::Length { purpose, needed: self.blocks, found: values.len() });
+            return Err(Error::Length { purpose, needed: self.blocks, found: values.extent });
         }
         let counter = self.device.zeros(1)?;
         let arrivals = counter.memory.address;
         self.counters.push(counter);
-        Ok((self.buffer(values)?, arrivals))
+        Ok((values, arrivals))
     }
 }
 
@@ -72,12 +85,15 @@ macro_rules! arguments {
         }
     )*};
 }
+#[cfg(feature = "cust")]
+pub(crate) use arguments;
+
 arguments! {
     [T: DeviceCopy] T => T, |value, _| Ok(value);
     [T: DeviceCopy] &T => Constant<'a, T>, |value, _| Ok(*value);
     [F: Copy + Sync + 'static] F => Closure<F>, |closure, _| Ok(closure);
     [T: DeviceCopy] SharedLen => DynShared<T>, |len, binder| Ok(binder.room::<T>(len.0));
-    [T: DeviceCopy] &mut Buffer<[T]> => HandOff<'a, T>, |buffer, binder| binder.hand_off(buffer);
+    [T: DeviceCopy] &mut Buffer<[T]> => HandOff<'a, T>, |buffer, binder| binder.hand_off(binder.buffer(buffer)?);
     [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] &Buffer<T> => Global<'a, T>,
         |buffer, binder| binder.buffer(buffer);
     [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] &mut Buffer<T> => Output<'a, T>,

@@ -46,17 +46,18 @@ impl<T: DeviceCopy> Buffer<[T]> {
 
     /// The same elements as `rows` rows of `cols`.
     pub fn into_matrix(self, rows: usize, cols: usize) -> Result<Buffer<Matrix<T>>, Error> {
-        let needed = rows as u128 * cols as u128;
-        if needed != self.len() as u128 {
-            return Err(Error::Length {
-                purpose: format!("a {rows} x {cols} matrix"),
-                needed,
-                found: self.len(),
-            });
-        }
-        let extent = Rectangle::new(rows, cols, cols).ok_or(Error::MatrixSide(rows.max(cols)))?;
+        let extent = matrix_of(self.len(), rows, cols)?;
         Ok(Buffer { memory: self.memory, extent, elements: PhantomData })
     }
+}
+
+/// `len` elements as `rows` rows of `cols`.
+pub(crate) fn matrix_of(len: usize, rows: usize, cols: usize) -> Result<Rectangle, Error> {
+    let needed = rows as u128 * cols as u128;
+    if needed != len as u128 {
+        return Err(Error::Length { purpose: format!("a {rows} x {cols} matrix"), needed, found: len });
+    }
+    Rectangle::new(rows, cols, cols).ok_or(Error::MatrixSide(rows.max(cols)))
 }
 
 impl<T> Buffer<Matrix<T>> {
@@ -100,7 +101,7 @@ pub(crate) struct Memory {
 
 impl Memory {
     /// What CUDA gives. The CPU does the same, so that `try_cast` answers alike on both.
-    const ALIGN: usize = 256;
+    pub const ALIGN: usize = 256;
 
     fn new(backend: &Arc<dyn Backend>, layout: Layout) -> Result<Self, Error> {
         let address = if layout.size() == 0 { layout.align() as u64 } else { backend.allocate(layout)? };

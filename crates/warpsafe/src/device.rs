@@ -15,12 +15,20 @@ use std::time::Duration;
 /// cannot be shared, so a kernel's failure always comes back to the thread that launched it.
 pub struct Device {
     pub(crate) backend: Arc<dyn Backend>,
+    /// Whether the user has vouched for cust's buffers.
+    #[cfg(feature = "cust")]
+    pub(crate) is_custs: bool,
     unshared: PhantomData<Cell<()>>,
 }
 
 impl Device {
-    fn new(backend: Arc<dyn Backend>) -> Self {
-        Self { backend, unshared: PhantomData }
+    pub(crate) fn new(backend: Arc<dyn Backend>) -> Self {
+        Self {
+            backend,
+            #[cfg(feature = "cust")]
+            is_custs: false,
+            unshared: PhantomData,
+        }
     }
 
     /// The first GPU, or the CPU on a machine with no CUDA driver or no GPU. A GPU that is there

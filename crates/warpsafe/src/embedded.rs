@@ -30,7 +30,7 @@ pub struct Identity {
     pub id: TypeId,
     pub name: &'static str,
     site: &'static Location<'static>,
-    fingerprint: u64,
+    pub fingerprint: u64,
 }
 
 impl Identity {

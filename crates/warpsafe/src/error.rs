@@ -37,6 +37,8 @@ pub enum Error {
         /// The device that was asked to use it.
         user: String,
     },
+    /// Another library's buffer cannot be an argument, for this reason.
+    LentBuffer(String),
     /// A buffer's length is not the one that a call needs.
     Length {
         /// What needs that length.
@@ -126,6 +128,7 @@ impl Display for Error {
                 "this buffer belongs to another `Device` ({owner}), not to this one ({user}): \
                  download it there and upload it here"
             ),
+            Self::LentBuffer(why) => write!(out, "this buffer cannot be passed to a kernel: {why}"),
             Self::Length { purpose, needed, found } => {
                 write!(out, "{purpose} needs {needed} elements, but there are {found}")
             }

@@ -46,8 +46,7 @@ impl Device {
     ) -> Result<(), Error> {
         let (identity, blocks) = (Identity::of(&kernel), size.blocks(P::BLOCK_THREADS));
         identity.within("blocks in a grid", blocks as u128, MAX_BLOCKS)?;
-        let mut binder =
-            Binder { device: self, blocks: blocks as u128, shared_bytes: 0, counters: Vec::new() };
+        let mut binder = Binder::new(self, blocks);
         let arguments = kernel::Arguments::<K, P> { kernel, raw: arguments.bind(&mut binder)? };
         if blocks == 0 {
             return Ok(());

@@ -38,21 +38,28 @@
 //! | define data | [`DeviceCopy`](trait@DeviceCopy), [`Bits`](trait@Bits), [`Vec4`], [`Matrix`], [`Tile`] |
 //! | port CUDA as it is | [`RawGlobal`], [`RawShared`], [`Team::barrier`], [`ptx!`] |
 #![cfg_attr(warpsafe_gpu, allow(dead_code))]
+#![cfg_attr(target_arch = "nvptx64", no_std, allow(unused_attributes))]
 
+// A kernel crate for rust-cuda gets only the language.
+#[cfg(not(target_arch = "nvptx64"))]
 mod argument;
+#[cfg(not(target_arch = "nvptx64"))]
 mod backend;
+#[cfg(not(target_arch = "nvptx64"))]
 mod buffer;
+#[cfg(all(feature = "cust", not(target_arch = "nvptx64")))]
+pub mod cust;
+#[cfg(not(target_arch = "nvptx64"))]
 mod device;
+#[cfg(not(target_arch = "nvptx64"))]
 mod embedded;
+#[cfg(not(target_arch = "nvptx64"))]
 mod error;
+#[cfg(not(target_arch = "nvptx64"))]
+mod foreign;
+#[cfg(not(target_arch = "nvptx64"))]
 mod launch;
 
-pub use argument::{Argument, Arguments, SharedLen};
-pub use buffer::Buffer;
-pub use device::Device;
-pub use embedded::{Compiled, compiled};
-pub use error::{Error, KernelFailure};
-pub use launch::Launch;
 #[doc(inline)]
 pub use warpsafe_device::{
     Align, AtLeast, Atomic, Bits, Block, Boxed, Boxes, Closure, Constant, DeviceCopy, DynShared, Fixed,
@@ -62,14 +69,25 @@ pub use warpsafe_device::{
     fence, unroll,
 };
 pub use warpsafe_macros::{Bits, DeviceCopy, kernel, ptx};
+#[cfg(not(target_arch = "nvptx64"))]
+pub use {
+    argument::{Argument, Arguments, SharedLen},
+    buffer::Buffer,
+    device::Device,
+    embedded::{Compiled, compiled},
+    error::{Error, KernelFailure},
+    launch::Launch,
+};
 
 /// What most programs need: `use warpsafe::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Atomic, Bits, Block, Buffer, Closure, Constant, Device, DeviceCopy, DynShared, Global, GlobalMut,
-        Grid, GridIndex, HandOff, Launch, Matrix, Output, Shared, SharedBox, SharedLen, SharedMut, Team,
-        Thread, Tile, Vec2, Vec3, Vec4, Warp, Within, kernel,
+        Atomic, Bits, Block, Closure, Constant, DeviceCopy, DynShared, Global, GlobalMut, Grid, GridIndex,
+        HandOff, Matrix, Output, Shared, SharedBox, SharedMut, Team, Thread, Tile, Vec2, Vec3, Vec4, Warp,
+        Within, kernel,
     };
+    #[cfg(not(target_arch = "nvptx64"))]
+    pub use crate::{Buffer, Device, Launch, SharedLen};
 }
 
 /// What the macros expand to.
@@ -82,7 +100,14 @@ pub mod __private {
     };
     pub use warpsafe_device::layout::{Field, Struct, expect_bits, fingerprint};
 
-    pub const ON_GPU: bool = cfg!(warpsafe_gpu);
+    #[cfg(target_arch = "nvptx64")]
+    pub use {
+        warpsafe_abi::foreign::key,
+        warpsafe_device::__entry as entry,
+        warpsafe_device::kernel::{Packed, Signature, start},
+    };
+
+    pub const ON_GPU: bool = cfg!(any(warpsafe_gpu, target_arch = "nvptx64"));
 
     #[track_caller]
     pub fn needs_gpu() -> ! {

@@ -2,6 +2,11 @@
 //!
 //! "Barriers" is how many a block executes, which is no more than the same kernel needs in CUDA C++.
 #![forbid(unsafe_code)]
+#![cfg_attr(target_arch = "nvptx64", no_std, allow(unused_attributes))]
+
+// rust-cuda's target has no `std`.
+#[cfg(target_arch = "nvptx64")]
+extern crate core as std;
 
 pub mod butterflies;
 pub mod compute;

@@ -2,7 +2,7 @@
 
 use super::device_build::{Built, Program};
 use super::package::Package;
-use super::{Result, at, helpers, write};
+use super::{Result, at, foreign, helpers, write};
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
@@ -22,11 +22,20 @@ pub fn stamp(path: &Path, more: impl Hash) -> Result<[u8; 8]> {
 }
 
 /// The kernels of each program. A kept image follows the stamps of the compiler and of the program.
-pub fn images(package: &Package, built: &Built, architecture: Architecture) -> Result<Vec<Vec<u8>>> {
+pub fn images(
+    package: &Package,
+    built: &Built,
+    architecture: Architecture,
+    foreign: Option<&Path>,
+) -> Result<Vec<Vec<u8>>> {
     // The reports hold what ptxas says.
     let search = env::var_os("PATH").unwrap_or_default();
     let ptxas = env::split_paths(&search).find_map(|directory| stamp(&directory.join("ptxas"), ()).ok());
-    let compiler = stamp(&env::current_exe()?, (architecture.to_string(), ptxas, SETTINGS.map(env::var_os)))?;
+    let foreign_stamp = foreign.map(|ptx| stamp(ptx, ())).transpose()?;
+    let compiler = stamp(
+        &env::current_exe()?,
+        (architecture.to_string(), ptxas, foreign_stamp, SETTINGS.map(env::var_os)),
+    )?;
     let mut images = Vec::<Vec<u8>>::new();
     for program in &built.programs {
         let path = package.out.join(format!("{}-{}.image", program.name, program.kind as u8));
@@ -36,8 +45,13 @@ pub fn images(package: &Package, built: &Built, architecture: Architecture) -> R
             (stamp, image) if *stamp == program.stamp => image.to_vec(),
             (_, outdated) => {
                 // Programs of one package share most of their kernels.
-                let image =
-                    in_parent(package, program, architecture, &[&images.concat(), outdated].concat())?;
+                let image = in_parent(
+                    package,
+                    program,
+                    architecture,
+                    foreign,
+                    &[&images.concat(), outdated].concat(),
+                )?;
                 write(&path, [&compiler, &program.stamp, &image[..]].concat())?;
                 image
             }
@@ -50,6 +64,7 @@ fn in_parent(
     package: &Package,
     program: &Program,
     architecture: Architecture,
+    foreign: Option<&Path>,
     earlier: &[u8],
 ) -> Result<Vec<u8>> {
     let (list, earlier_path) = (package.out.join("inputs"), package.out.join("earlier.image"));
@@ -57,7 +72,8 @@ fn in_parent(
     write(&earlier_path, earlier)?;
     let mut child = Command::new(env::current_exe()?);
     child.env(helpers::ROLE, helpers::COMPILER).args([&list, &package.sysroot, &earlier_path]);
-    let output = child.arg(architecture.to_string()).current_dir(&package.workspace).output()?;
+    let output =
+        child.arg(architecture.to_string()).args(foreign).current_dir(&package.workspace).output()?;
     let (name, status, remarks) = (&program.name, output.status, String::from_utf8_lossy(&output.stderr));
     if !status.success() {
         return Err(format!(
@@ -70,11 +86,12 @@ fn in_parent(
 }
 
 pub fn in_child(arguments: &[OsString]) -> Result<()> {
-    let [list, sysroot, earlier, architecture] = arguments else {
+    let [list, sysroot, earlier, architecture, foreign @ ..] = arguments else {
         return Err("expected four arguments".into());
     };
     let inputs = at(Path::new(list), fs::read_to_string(list))?.lines().map(Into::into).collect();
-    let program = warpsafe_compiler::Program { inputs, sysroot: sysroot.into() };
+    let foreign = foreign.first().map(|path| foreign::read(path.as_ref())).transpose()?;
+    let program = warpsafe_compiler::Program { inputs, sysroot: sysroot.into(), foreign };
     let earlier = at(Path::new(earlier), fs::read(earlier))?;
     let image = warpsafe_compiler::compile(&program, architecture.to_string_lossy().parse()?, &earlier)?;
     Ok(io::stdout().write_all(&image).and_then(|()| io::stdout().flush())?)

@@ -4,6 +4,7 @@ mod compile;
 mod copies;
 mod device_build;
 mod embed;
+mod foreign;
 mod helpers;
 mod invocation;
 mod link;
@@ -16,7 +17,7 @@ use device_build::Built;
 use package::Package;
 use process::Process;
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs, io};
 use warpsafe_abi::image::{self, Record};
@@ -24,10 +25,10 @@ use warpsafe_compiler::Architecture;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-pub fn main(architecture: Option<&str>) {
+pub fn main(architecture: Option<&str>, foreign: impl FnOnce() -> Option<PathBuf>) {
     let helped = helpers::run_if_asked(architecture);
     let is_helper = helped.is_some();
-    match helped.unwrap_or_else(|| build(architecture)) {
+    match helped.unwrap_or_else(|| build(architecture, foreign())) {
         Ok(()) if is_helper => exit(0),
         Ok(()) => {}
         Err(error) => {
@@ -44,11 +45,12 @@ pub fn main(architecture: Option<&str>) {
     }
 }
 
-fn build(architecture: Option<&str>) -> Result<()> {
+fn build(architecture: Option<&str>, foreign: Option<PathBuf>) -> Result<()> {
     let package = Package::from_environment(Process::our_parent())?;
     let _lock = package.lock()?;
     // Those that earlier links made are out of date too.
     _ = fs::remove_dir_all(package.out.join("kernels"));
+    foreign::remember(&package, foreign)?;
     let built = make_objects(&package, architecture)?;
 
     // Cargo would print these above an error, so they come last.
@@ -75,7 +77,8 @@ fn make_objects(package: &Package, architecture: Option<&str>) -> Result<Built> 
         chosen.as_deref().or(architecture).map(str::parse).transpose()?.unwrap_or_default();
 
     let built = device_build::run(package)?;
-    let images = compile::images(package, &built, architecture)?;
+    let foreign = foreign::find(package, &built)?;
+    let images = compile::images(package, &built, architecture, foreign.as_deref())?;
 
     let mut errors = Vec::new();
     for record in images.iter().flat_map(|image| image::records(image)) {

@@ -54,7 +54,7 @@ pub fn run(package: &Package, built: &Built) -> Result<()> {
 }
 
 /// The dependency files beside an output. rustc's lack the `lib` prefix, and cargo's keep it.
-fn dep_info(output: &Path) -> Vec<String> {
+pub fn dep_info(output: &Path) -> Vec<String> {
     let stem = output.file_stem().unwrap_or_default().to_string_lossy();
     let stems = [&*stem, stem.strip_prefix("lib").unwrap_or(&stem)];
     stems
@@ -64,7 +64,7 @@ fn dep_info(output: &Path) -> Vec<String> {
 }
 
 /// The prerequisites of the first rule, in Make's syntax.
-fn sources(dep_info: &str) -> impl Iterator<Item = String> {
+pub fn sources(dep_info: &str) -> impl Iterator<Item = String> + use<> {
     let rule = dep_info.lines().next().unwrap_or_default().replace("\\ ", "\0");
     let prerequisites = rule.split_once(": ").unwrap_or_default().1;
     prerequisites

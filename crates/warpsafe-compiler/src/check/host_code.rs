@@ -2,6 +2,7 @@
 //! mutable variable that exists only on the host.
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::link::RUST_CUDA;
 use crate::llvm::{Frame, Kind, Module, Value};
 use crate::prepare::{OWN_ASSEMBLY, Request};
 use rustc_hash::FxHashSet;
@@ -26,7 +27,7 @@ pub fn check(module: &Module, request: &Request) -> Vec<Diagnostic> {
                 }
                 let path =
                     || std::iter::once(user).filter(|user| user.is_instruction()).chain(path.iter().copied());
-                match fault(user, used) {
+                match fault(user, used, request) {
                     Some(error) => {
                         let frames: Vec<Frame> = path().flat_map(Value::frames).collect();
                         let line = frames
@@ -46,7 +47,7 @@ pub fn check(module: &Module, request: &Request) -> Vec<Diagnostic> {
     errors.into_values().collect()
 }
 
-fn fault(user: Value, used: Value) -> Option<Diagnostic> {
+fn fault(user: Value, used: Value, request: &Request) -> Option<Diagnostic> {
     const HELP: &str =
         "a kernel cannot allocate, do I/O or call C: do that on the host, and pass in the result";
     if used.assembly().is_some() {
@@ -70,6 +71,12 @@ fn fault(user: Value, used: Value) -> Option<Diagnostic> {
         return Some(error);
     }
     let name = (used.is_function() && used.is_declaration()).then(|| used.name())?;
+    if let Some(path) = name.strip_prefix(RUST_CUDA) {
+        let title = format!("this kernel calls `{path}`, which only rust-cuda's back end can compile");
+        let help =
+            "call it from a `#[kernel]` that is not generic, in a crate that `run_with_rust_cuda` builds";
+        return (!request.is_foreign).then(|| Diagnostic::new(Code::HostOnly, title).help(help));
+    }
     let is_portable = name == "vprintf"
         || name.starts_with("llvm.") && !name.starts_with("llvm.x86.") && !name.starts_with("llvm.aarch64.");
     let title = match used.path() {

@@ -6,6 +6,7 @@ mod sites;
 mod split;
 mod stand_ins;
 
+pub use replace::RUST_CUDA;
 pub use sites::read_location;
 
 use crate::Program;

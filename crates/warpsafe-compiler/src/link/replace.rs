@@ -3,12 +3,15 @@
 
 use super::library::Library;
 use super::stand_ins;
-use crate::llvm::{Builder, Kind, Linkage, Module, Space, Type, Value};
+use crate::llvm::{Block, Builder, Kind, Linkage, Module, Space, Type, Value};
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::{Level, symbol};
 
 /// The crates that have functions with stand-ins, as symbols spell them. Demangling all is slow.
 const REPLACED_CRATES: [&str; 5] = ["3std3f", "4libm", "4half", "half..", "10std_detect"];
+
+/// Starts the name of a function of `cuda_std` that has code only under rust-cuda's back end.
+pub const RUST_CUDA: &str = "warpsafe.rust_cuda.";
 
 pub struct Replacement {
     pub function: Value,
@@ -21,6 +24,9 @@ pub fn find(module: &Module, library: &Library) -> Vec<Replacement> {
     let replacement = |function: Value| {
         let name = function.name();
         let is_panic = function.has_attribute("noreturn") && library.is_in_sysroot(&name);
+        if is_rust_cudas(function, &name) {
+            return Some(Replacement { function, stand_in: Some(format!("{RUST_CUDA}{}", function.path())) });
+        }
         let may_have_stand_in =
             || function.is_declaration() || REPLACED_CRATES.iter().any(|krate| name.contains(krate));
         if !is_panic && !may_have_stand_in() || name.starts_with("warpsafe.") || function.users().is_empty() {
@@ -32,6 +38,18 @@ pub fn find(module: &Module, library: &Library) -> Vec<Replacement> {
         (is_panic || stand_in.is_some()).then_some(Replacement { function, stand_in })
     };
     module.functions().into_iter().filter_map(replacement).collect()
+}
+
+/// On the host it only panics, which would hide all that follows it from the checks.
+fn is_rust_cudas(function: Value, name: &str) -> bool {
+    let returns =
+        |block: Block| block.successors().is_empty() && block.terminator().kind() != Kind::Unreachable;
+    name.contains("cuda_std")
+        && !function.is_declaration()
+        && !function.has_attribute("noreturn")
+        && !function.users().is_empty()
+        && !function.blocks().into_iter().any(returns)
+        && function.path().split([' ', '<']).any(|part| part.starts_with("cuda_std::"))
 }
 
 /// `llvm.exp.f32` is `expf`.
@@ -71,6 +89,11 @@ fn call_for_instructions(module: &Module) {
 
 pub fn apply(module: &Module, name: &str, stand_in: Option<&str>) {
     let function = module.function(name).expect("linking removes nothing");
+    if let Some(name) = stand_in.filter(|name| name.starts_with(RUST_CUDA)) {
+        let opaque = module.add_function(name, function.signature());
+        function.calls().into_iter().for_each(Value::use_c_convention);
+        return function.replace_uses(opaque);
+    }
     if let Some(stand_in) =
         stand_in.filter(|&name| stand_ins::defines(name) && module.function(name).is_none())
     {

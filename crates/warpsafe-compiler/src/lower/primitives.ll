@@ -159,37 +159,9 @@ thread:
 }
 
 define float @warpsafe.approximate(i32 %function, float %x) {
-  switch i32 %function, label %exp2 [ i32 1, label %log2
-                                      i32 2, label %sin
-                                      i32 3, label %cos
-                                      i32 4, label %tanh
-                                      i32 5, label %recip
-                                      i32 6, label %sqrt
-                                      i32 7, label %rsqrt ]
-exp2:
-  %exp2_x = call float asm "ex2.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
-  ret float %exp2_x
-log2:
-  %log2_x = call float asm "lg2.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
-  ret float %log2_x
-sin:
-  %sin_x = call float asm "sin.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
-  ret float %sin_x
-cos:
-  %cos_x = call float asm "cos.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
-  ret float %cos_x
-tanh:
-  %tanh_x = call float asm "tanh.approx.f32 $0, $1;", "=f,f"(float %x) #0
-  ret float %tanh_x
-recip:
-  %recip_x = call float asm "rcp.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
-  ret float %recip_x
-sqrt:
-  %sqrt_x = call float asm "sqrt.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
-  ret float %sqrt_x
-rsqrt:
-  %rsqrt_x = call float asm "rsqrt.approx.ftz.f32 $0, $1;", "=f,f"(float %x) #0
-  ret float %rsqrt_x
+  br label %case0
+$APPROXIMATIONS$
+  unreachable
 }
 
 define i32 @warpsafe.fused_f16(i32 %a, i32 %b, i32 %c) {

@@ -4,7 +4,7 @@ use crate::llvm::{Builder, Linkage, Module, Value};
 use crate::prepare::Request;
 use crate::shared::Plan;
 use warpsafe_abi::marker::Marker;
-use warpsafe_abi::{Level, symbol};
+use warpsafe_abi::{Approximation, Level, symbol};
 
 pub fn define(module: &Module, request: &Request, plan: &Plan) {
     let calls = |marker: Marker| module.calls_to(marker.symbol());
@@ -38,6 +38,7 @@ pub fn define(module: &Module, request: &Request, plan: &Plan) {
             .replace("$THREADS$", &request.block_threads.to_string())
             .replace("$STATIC_BYTES$", &plan.bytes.to_string())
             .replace("$OPEN_STACK$", &plan.open_stack.to_string())
+            .replace("$APPROXIMATIONS$", &approximations())
             .replace("$ALIGN$", &plan.align.to_string()),
     );
     for function in Marker::ALL.iter().filter_map(|marker| module.function(marker.symbol())) {
@@ -46,4 +47,19 @@ pub fn define(module: &Module, request: &Request, plan: &Plan) {
             function.add_flags(&["alwaysinline", "convergent", "nounwind"]);
         }
     }
+}
+
+/// A test and an instruction for each, and the label after the last.
+fn approximations() -> String {
+    macro_rules! list {
+        ($($Variant:ident $instruction:literal)*) => { [$((Approximation::$Variant as u32, $instruction)),*] };
+    }
+    let case = |(n, instruction): (u32, &str)| {
+        format!(
+            "%is{n} = icmp eq i32 %function, {n}\nbr i1 %is{n}, label %do{n}, label %case{0}\ndo{n}:\n\
+            %y{n} = call float asm \"{instruction} $0, $1;\", \"=f,f\"(float %x) #0\nret float %y{n}\ncase{0}:\n",
+            n + 1
+        )
+    };
+    String::from("case0:\n") + &warpsafe_abi::approximations!(list).map(case).concat()
 }

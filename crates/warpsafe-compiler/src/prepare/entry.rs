@@ -4,6 +4,7 @@
 use crate::link::REQUEST;
 use crate::llvm::{Attribute, Builder, Frame, Module, Position, Space};
 use std::path::PathBuf;
+use warpsafe_abi::foreign;
 use warpsafe_abi::marker::Marker;
 
 const MAX_NAME_BYTES: usize = 120;
@@ -17,6 +18,8 @@ pub struct Request {
     pub parameter_bytes: u64,
     pub fast_math: bool,
     pub allows_local_memory: bool,
+    /// Whether another back end has compiled it, so that it is only checked.
+    pub is_foreign: bool,
     pub fingerprint: u64,
     /// Where the source of `warpsafe-device` lies.
     language: PathBuf,
@@ -31,7 +34,7 @@ impl Request {
     }
 }
 
-pub fn create(module: &Module) -> Request {
+pub fn create(module: &Module, foreign: Option<&foreign::Module>) -> Request {
     let asker = module.function(REQUEST).expect("every unit has one");
     let call = module.calls_to(Marker::Kernel.symbol()).into_iter().find(|call| call.function() == asker);
     let arguments = call.expect("a request calls the marker").arguments();
@@ -41,6 +44,7 @@ pub fn create(module: &Module) -> Request {
     let source = asker.frames().pop().expect("line tables are on");
     let request = Request {
         entry: identifier(&name),
+        is_foreign: foreign.is_some_and(|foreign| foreign.has(&name)),
         name,
         block_threads: number(3),
         parameter_bytes: number(4),

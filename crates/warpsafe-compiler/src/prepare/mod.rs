@@ -19,7 +19,7 @@ use crate::Architecture;
 use crate::link::SUPPORT;
 use crate::llvm::{Linkage, Machine, Module, Value};
 use warpsafe_abi::marker::Marker;
-use warpsafe_abi::symbol;
+use warpsafe_abi::{foreign, symbol};
 
 /// Once there are phis, LLVM would turn a loop with two ways round into two loops, between which a warp drifts apart.
 const ONE_WAY_ROUND: &str = "function(loop-simplify)";
@@ -40,7 +40,12 @@ pub const SITED: [Marker; 3] = [Marker::Allocate, Marker::Dynamic, Marker::Open]
 /// The attribute that becomes `.minnctapersm`.
 pub const MIN_BLOCKS: &str = "nvvm.minctasm";
 
-pub fn run(module: &Module, machine: &Machine, architecture: Architecture) -> Request {
+pub fn run(
+    module: &Module,
+    machine: &Machine,
+    architecture: Architecture,
+    foreign: Option<&foreign::Module>,
+) -> Request {
     retarget::run(module, machine);
     printing::mark_plain_formats(module);
     printing::leave_formatting_alone(module);
@@ -50,7 +55,7 @@ pub fn run(module: &Module, machine: &Machine, architecture: Architecture) -> Re
     module.run(ONE_WAY_ROUND, None);
     module.run(INLINE, None);
 
-    let request = entry::create(module);
+    let request = entry::create(module, foreign);
     markers::specialise(module, &request, architecture);
     // A box is placed, and a barrier judged, for each chain of calls that leads to it.
     let inline_sites = || {
@@ -66,7 +71,8 @@ pub fn run(module: &Module, machine: &Machine, architecture: Architecture) -> Re
     inline_sites();
     let is_behind_pointer =
         |call: &Value| call.function().name() != request.entry && call.function().calls().is_empty();
-    if module.calls_to(Marker::Agree.symbol()).iter().any(is_behind_pointer) {
+    // Another back end might leave rolled a loop whose rounds need boxes of their own.
+    if !request.is_foreign && module.calls_to(Marker::Agree.symbol()).iter().any(is_behind_pointer) {
         module.run(UNROLL, None);
         inline_sites();
     }

@@ -5,40 +5,35 @@ mod ptxas;
 
 pub use local_arrays::local_arrays;
 
-use crate::Architecture;
 use crate::lower::Checks;
 use crate::prepare::Request;
-use crate::shared::Plan;
 
 const ACCESSES: [&str; 4] = ["ld", "st", "atom", "red"];
 const SPACES: [&str; 5] = ["global", "shared", "local", "param", "const"];
 
 /// One `name: value` to a line, and then the places of the checks.
-pub fn costs(
-    request: &Request,
-    plan: &Plan,
-    checks: &Checks,
-    ptx: &str,
-    architecture: Architecture,
-) -> String {
+/// The checks in another back end's code are not known.
+pub fn costs(request: &Request, shared_bytes: u64, checks: Option<&Checks>, ptx: &str) -> String {
+    let target =
+        ptx.lines().find_map(|line| line.strip_prefix(".target ")?.split(',').next()).unwrap_or_default();
     let count = |is_counted: fn(&[&str]) -> bool| opcodes(ptx).filter(|parts| is_counted(parts)).count();
     let barriers = count(|parts| ["bar", "barrier"].contains(&parts[0]) && !parts.contains(&"warp"));
     let generic = count(|parts| ACCESSES.contains(&parts[0]) && !parts.iter().any(|it| SPACES.contains(it)));
     let local_bytes: u64 = ptx.lines().filter_map(local_bytes).sum();
-    let places = checks.iter().map(|check| match check {
+    let places = checks.into_iter().flatten().map(|check| match check {
         Some((file, line, column)) => {
             format!("    {}:{line}:{column}\n", file.replace(char::is_control, " "))
         }
         None => "    at places that are known only at run time\n".into(),
     });
     format!(
-        "kernel: {}\ntarget: {architecture}\nthreads in a block: {}\nshared bytes: {}\nlocal bytes: {local_bytes}\n\
+        "kernel: {}\ntarget: {target}\nthreads in a block: {}\nshared bytes: {}\nlocal bytes: {local_bytes}\n\
         barriers: {barriers}\ngeneric accesses: {generic}\n{}checks left: {}\n{}",
         request.name,
         request.block_threads,
-        plan.bytes,
-        ptxas::usage(ptx, architecture),
-        checks.len(),
+        shared_bytes,
+        ptxas::usage(ptx, target),
+        checks.map_or("unknown".into(), |checks| checks.len().to_string()),
         String::from_iter(places),
     )
 }

@@ -1,12 +1,11 @@
 //! Asks NVIDIA's assembler how many registers a kernel takes.
 
-use crate::Architecture;
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
 /// The report's lines on registers and spills.
-pub fn usage(ptx: &str, architecture: Architecture) -> String {
-    let remarks = match assemble(ptx, architecture) {
+pub fn usage(ptx: &str, target: &str) -> String {
+    let remarks = match assemble(ptx, target) {
         Ok(remarks) => remarks,
         Err(error) => return format!("registers: unknown, as ptxas could not be run: {error}\n"),
     };
@@ -22,9 +21,9 @@ pub fn usage(ptx: &str, architecture: Architecture) -> String {
     }
 }
 
-fn assemble(ptx: &str, architecture: Architecture) -> io::Result<String> {
+fn assemble(ptx: &str, target: &str) -> io::Result<String> {
     let mut ptxas = Command::new("ptxas");
-    ptxas.args(["--verbose", "--output-file=/dev/null", &format!("--gpu-name={architecture}"), "-"]);
+    ptxas.args(["--verbose", "--output-file=/dev/null", &format!("--gpu-name={target}"), "-"]);
     let mut child = ptxas.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
     // If it stops reading, its remarks say why.
     _ = child.stdin.take().expect("it is piped").write_all(ptx.as_bytes());

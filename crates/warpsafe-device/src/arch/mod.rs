@@ -1,13 +1,13 @@
 //! Every hardware primitive, once for the GPU and once for the CPU executor.
 
-#[cfg(not(warpsafe_gpu))]
+#[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
 mod cpu;
-#[cfg(warpsafe_gpu)]
+#[cfg(any(warpsafe_gpu, target_arch = "nvptx64"))]
 mod gpu;
 
-#[cfg(not(warpsafe_gpu))]
+#[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
 pub use cpu::*;
-#[cfg(warpsafe_gpu)]
+#[cfg(any(warpsafe_gpu, target_arch = "nvptx64"))]
 pub use gpu::*;
 pub use warpsafe_abi::{Level, Operation, Shuffle};
 
@@ -20,9 +20,9 @@ pub struct Collective {
     /// What all threads must pass alike.
     pub operands: [u64; 6],
     /// A type that all threads must name alike. The compiler has no need of it, or of the location.
-    #[cfg(not(warpsafe_gpu))]
+    #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
     pub kind: core::any::TypeId,
-    #[cfg(not(warpsafe_gpu))]
+    #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
     pub location: &'static core::panic::Location<'static>,
 }
 
@@ -30,18 +30,24 @@ impl Collective {
     /// A collective on values of type `T`, without operands.
     #[inline]
     #[track_caller]
-    #[cfg_attr(warpsafe_gpu, allow(clippy::extra_unused_type_parameters))]
+    #[cfg_attr(any(warpsafe_gpu, target_arch = "nvptx64"), allow(clippy::extra_unused_type_parameters))]
     pub fn of<T: ?Sized + 'static>(team: Level, operation: Operation) -> Self {
         Self {
             team,
             operation,
             operands: [0; 6],
-            #[cfg(not(warpsafe_gpu))]
+            #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
             kind: const { core::any::TypeId::of::<T>() },
-            #[cfg(not(warpsafe_gpu))]
+            #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
             location: core::panic::Location::caller(),
         }
     }
+}
+
+/// The size of a box, in a type, since inline PTX takes only constants.
+pub trait Size {
+    const BYTES: usize;
+    const ALIGN: usize;
 }
 
 /// An address in one of the GPU's memory spaces.

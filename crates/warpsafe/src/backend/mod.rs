@@ -10,6 +10,7 @@ use crate::embedded::Identity;
 use std::alloc::Layout;
 use std::sync::Arc;
 use std::time::Duration;
+use warpsafe_abi::image::CompiledKernel;
 #[cfg(not(warpsafe_gpu))]
 use warpsafe_device::executor::{Opening, Progress};
 
@@ -48,6 +49,8 @@ pub trait Backend: Send + Sync {
     unsafe fn write(&self, address: u64, from: *const u8, bytes: usize) -> Result<(), Error>;
     /// Returns once `to` is written.
     unsafe fn read(&self, address: u64, to: *mut u8, bytes: usize) -> Result<(), Error>;
+    /// Has later launches of `kernel` run `code`.
+    fn load(&self, kernel: &Identity, code: &CompiledKernel) -> Result<(), Error>;
     unsafe fn launch(&self, job: &Job) -> Result<(), Error>;
     fn synchronize(&self) -> Result<(), Error>;
     fn time(&self, work: &mut dyn FnMut() -> Result<(), Error>) -> Result<Duration, Error>;
@@ -66,4 +69,19 @@ pub fn gpu(index: usize) -> Result<Arc<dyn Backend>, Error> {
     unreachable!("the device build never runs");
     #[cfg(not(warpsafe_gpu))]
     Ok(Arc::new(cuda::Gpu::new(index)?))
+}
+
+/// A GPU whose queue is another library's `CUstream`.
+///
+/// # Safety
+///
+/// The stream must outlive the back end.
+#[cfg(feature = "cust")]
+#[cfg_attr(warpsafe_gpu, allow(unused_variables))]
+pub unsafe fn gpu_on(stream: *mut std::ffi::c_void) -> Result<Arc<dyn Backend>, Error> {
+    #[cfg(warpsafe_gpu)]
+    unreachable!("the device build never runs");
+    #[cfg(not(warpsafe_gpu))]
+    // SAFETY: passed on to the caller.
+    Ok(Arc::new(cuda::Gpu::on(unsafe { cuda::borrow(stream.cast()) }?)?))
 }

@@ -2,11 +2,12 @@
 
 pub mod executor;
 
-use super::{Address, Collective, Level, Operation, Shuffle};
+use super::{Address, Collective, Level, Operation, Shuffle, Size};
 use core::alloc::Layout;
 use core::mem::MaybeUninit;
 use core::panic::Location;
 use core::ptr;
+pub use core::sync::atomic as words;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 pub use executor::Lease;
 use executor::{agree, current, executor, is_running};
@@ -118,14 +119,19 @@ pub unsafe fn barrier(team: Level) {
     finish_opening(team);
 }
 
-pub fn allocate(collective: &Collective, bytes: usize, align: usize) -> (SharedAddress, Lease) {
+#[allow(clippy::extra_unused_type_parameters, reason = "a GPU needs the team as a constant")]
+pub fn allocate<Owner, S: Size>(collective: &Collective) -> (SharedAddress, Lease) {
+    lease(collective, S::BYTES, S::ALIGN)
+}
+
+fn lease(collective: &Collective, bytes: usize, align: usize) -> (SharedAddress, Lease) {
     let layout = Layout::from_size_align(bytes, align).expect("the layout of a type");
     let (pointer, lease) = executor().allocate(collective, layout);
     (HostAddress { pointer, owner: current().serial }, lease)
 }
 
-pub fn dynamic(collective: &Collective, _offset: u32, bytes: usize, align: usize) -> (SharedAddress, Lease) {
-    allocate(collective, bytes, align)
+pub fn dynamic<T>(collective: &Collective, _offset: u32, len: usize) -> (SharedAddress, Lease) {
+    lease(collective, len.wrapping_mul(size_of::<T>()), align_of::<T>())
 }
 
 pub fn shuffle(collective: &Collective, mode: Shuffle, word: MaybeUninit<u32>, by: u32) -> MaybeUninit<u32> {
@@ -217,5 +223,5 @@ pub fn stop<const N: usize>(_team: Level, message: &'static str, numbers: [u64; 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __by_machine {
-    (gpu { $($gpu:tt)* } cpu { $($cpu:tt)* }) => { $($cpu)* };
+    (gpu $gpu:tt nvptx $nvptx:tt cpu { $($cpu:tt)* }) => { $($cpu)* };
 }

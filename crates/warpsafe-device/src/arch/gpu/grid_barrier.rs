@@ -1,15 +1,17 @@
 //! A barrier across blocks that all run at once.
 
-use core::sync::atomic::{AtomicU32, Ordering::*, fence};
+use super::marker;
+use super::words::{AtomicU32, fence};
+use core::sync::atomic::Ordering::*;
+use warpsafe_abi::Level;
 use warpsafe_abi::report::State;
-use warpsafe_abi::{Level, marker, symbol};
 
 /// The arrivals of one round add up to exactly this, so the last one flips it and nothing is reset.
 const PHASE: u32 = 1 << 31;
 
 /// What `marker::barrier` becomes for the grid.
-#[unsafe(export_name = symbol!(grid_barrier))]
-unsafe extern "C" fn grid_barrier() {
+#[cfg_attr(not(target_arch = "nvptx64"), unsafe(export_name = warpsafe_abi::symbol!(grid_barrier)))]
+pub unsafe extern "C" fn grid_barrier() {
     // SAFETY: the whole grid calls this, and the host keeps the state alive.
     unsafe {
         marker::barrier(Level::Block);

@@ -1,17 +1,22 @@
-//! The primitives as markers, which the compiler checks and turns into instructions.
+//! The primitives as markers, which the compiler checks and turns into instructions. Under
+//! another back end, `nvptx` defines the markers itself.
 
 mod grid_barrier;
-mod int128;
-mod libc;
-mod math;
-mod panic;
-mod print;
+#[cfg(not(target_arch = "nvptx64"))]
+mod marked;
+#[cfg(target_arch = "nvptx64")]
+mod nvptx;
 mod report;
 
-use super::{Address, Collective, Level, Shuffle};
+use super::{Address, Collective, Level, Shuffle, Size};
+use crate::Team;
 use core::mem::MaybeUninit;
 use core::panic::Location;
-use warpsafe_abi::marker;
+
+#[cfg(target_arch = "nvptx64")]
+pub use nvptx::{marker, words};
+#[cfg(not(target_arch = "nvptx64"))]
+pub use {core::sync::atomic as words, marked::marker};
 
 pub use marker::{add_f32, add_f64, approximate, barrier, raw as raw_access, unroll};
 
@@ -99,15 +104,15 @@ pub fn finish_opening(team: Level) {
 }
 
 #[inline]
-pub fn allocate(collective: &Collective, bytes: usize, align: usize) -> (SharedAddress, Lease) {
+pub fn allocate<Owner: Team, S: Size>(collective: &Collective) -> (SharedAddress, Lease) {
     agree(collective);
-    (SharedAddress(marker::allocate(0, collective.team, bytes, align)), Lease)
+    (SharedAddress(marker::allocate::<Owner, S>()), Lease)
 }
 
 #[inline]
-pub fn dynamic(collective: &Collective, offset: u32, _bytes: usize, align: usize) -> (SharedAddress, Lease) {
+pub fn dynamic<T>(collective: &Collective, offset: u32, _len: usize) -> (SharedAddress, Lease) {
     agree(collective);
-    (SharedAddress(marker::dynamic(0, offset, align)), Lease)
+    (SharedAddress(marker::dynamic::<T>(offset)), Lease)
 }
 
 #[inline]
@@ -131,7 +136,7 @@ pub fn captures<F>(closure: &F) -> &F {
         closure
     } else {
         // SAFETY: the marker returns its argument.
-        unsafe { &*marker::captures(core::ptr::from_ref(closure).cast()).cast() }
+        unsafe { &*marker::captures(core::ptr::from_ref(closure).cast::<u8>()).cast() }
     }
 }
 
@@ -141,16 +146,7 @@ pub fn atomic_pointer(pointer: *mut u8, team: Level) -> *mut u8 {
 }
 
 #[cfg(feature = "half")]
-#[inline]
-pub fn fused_f16(a: u32, b: u32, c: u32) -> Option<u32> {
-    Some(marker::fused_f16(a, b, c))
-}
-
-#[cfg(feature = "half")]
-#[inline]
-pub fn fused_bf16(a: u32, b: u32, c: u32) -> Option<u32> {
-    (marker::architecture() >= 80).then(|| marker::fused_bf16(a, b, c))
-}
+pub use marker::{fused_bf16, fused_f16};
 
 #[inline]
 #[track_caller]
@@ -172,11 +168,4 @@ fn stop_at<const N: usize>(team: Level, message: &str, at: &Location<'static>, n
         number(2),
         number(3),
     )
-}
-
-/// Expands to the code for the machine that this build is for.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __by_machine {
-    (gpu { $($gpu:tt)* } cpu { $($cpu:tt)* }) => { $($gpu)* };
 }

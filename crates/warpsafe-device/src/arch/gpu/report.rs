@@ -1,13 +1,15 @@
 //! Writes the first failure where the host can read it.
 
+use super::marker::{self, constant};
+use super::words::{AtomicU32, fence};
 use core::panic::Location;
-use core::sync::atomic::{AtomicU32, Ordering::*, fence};
+use core::sync::atomic::Ordering::*;
 use warpsafe_abi::report::{Report, State, Text};
-use warpsafe_abi::{marker, symbol};
 
 /// What `marker::fail` becomes, once the compiler knows whether threads wait for each other.
-#[unsafe(export_name = symbol!(report))]
-unsafe extern "C" fn report(
+#[cfg_attr(not(target_arch = "nvptx64"), unsafe(export_name = warpsafe_abi::symbol!(report)))]
+#[cfg_attr(target_arch = "nvptx64", inline(never))]
+pub unsafe extern "C" fn report(
     trap: u32,
     message: *const u8,
     message_len: usize,
@@ -43,11 +45,6 @@ unsafe extern "C" fn report(
         while trap != 0 && reported.load(Relaxed) == 0 {}
     }
     marker::end(trap != 0)
-}
-
-/// Constants lie in global memory, whose addresses are the same in the generic space.
-fn constant<T>(pointer: *const T) -> *const T {
-    marker::global_pointer(pointer.addr() as u64).cast()
 }
 
 unsafe fn copy(to: *mut Text, from: *const u8, len: usize) {

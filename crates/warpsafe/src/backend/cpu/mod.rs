@@ -17,6 +17,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{ptr, thread};
 use warpsafe_abi::MAX_SHARED_BYTES;
+use warpsafe_abi::image::CompiledKernel;
 
 /// The fibers that may exist at a time. Each takes two of the 65,530 memory mappings
 /// that Linux allows a process by default.
@@ -107,6 +108,10 @@ impl Backend for Cpu {
     unsafe fn read(&self, address: u64, to: *mut u8, bytes: usize) -> Result<(), Error> {
         // SAFETY: passed on to the caller.
         unsafe { pointer(address).copy_to_nonoverlapping(to, bytes) };
+        Ok(())
+    }
+
+    fn load(&self, _: &Identity, _: &CompiledKernel) -> Result<(), Error> {
         Ok(())
     }
 

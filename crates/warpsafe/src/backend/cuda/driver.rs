@@ -24,6 +24,33 @@ pub fn open(index: usize) -> Result<Arc<CudaContext>, Error> {
     CudaContext::new(index).doing("open the GPU")
 }
 
+/// Another library's stream, which must be on the primary context of a GPU.
+///
+/// # Safety
+///
+/// The stream must outlive the result.
+#[cfg(feature = "cust")]
+pub unsafe fn borrow(stream: sys::CUstream) -> Result<Arc<cudarc::driver::CudaStream>, Error> {
+    const ACTION: &str = "use the stream";
+    let (mut owner, mut index) = (std::ptr::null_mut(), 0);
+    // SAFETY: the stream is alive, and so is its context.
+    unsafe {
+        sys::cuStreamGetCtx(stream, &mut owner).result().doing(ACTION)?;
+        sys::cuCtxSetCurrent(owner).result().doing(ACTION)?;
+        sys::cuCtxGetDevice(&mut index).result().doing(ACTION)?;
+    }
+    let context = open(index as usize)?;
+    if context.cu_ctx() != owner {
+        // SAFETY: as above.
+        unsafe { sys::cuCtxSetCurrent(owner) }.result().doing(ACTION)?;
+        let cause =
+            "it is not on the GPU's primary context, which `cust::context::Context::new` gives".into();
+        return Err(Error::Driver { action: ACTION, cause });
+    }
+    // SAFETY: passed on to the caller.
+    Ok(unsafe { context.wrap_borrowed_stream(stream) })
+}
+
 /// Says what a driver call was for.
 pub trait Doing<T> {
     fn doing(self, action: &'static str) -> Result<T, Error>;

@@ -18,6 +18,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
+use warpsafe_abi::image::CompiledKernel;
+
+#[cfg(feature = "cust")]
+pub use driver::borrow;
 
 pub struct Gpu {
     name: String,
@@ -31,10 +35,13 @@ pub struct Gpu {
 
 impl Gpu {
     pub fn new(index: usize) -> Result<Self, Error> {
-        let context = driver::open(index)?;
+        Self::on(driver::open(index)?.new_stream().doing("create a stream")?)
+    }
+
+    pub fn on(stream: Arc<CudaStream>) -> Result<Self, Error> {
+        let (context, index) = (stream.context(), stream.context().ordinal());
         let attribute = |which| context.attribute(which).map(|value| value as usize).doing("query the GPU");
         let (major, minor) = context.compute_capability().doing("query the GPU")?;
-        let stream = context.new_stream().doing("create a stream")?;
         Ok(Self {
             name: format!("{} (GPU {index}, sm_{major}{minor})", context.name().doing("query the GPU")?),
             processors: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
@@ -56,6 +63,11 @@ impl Gpu {
         Ok(self.stream.cu_stream())
     }
 
+    fn module(&self, kernel: &Identity, code: &CompiledKernel) -> Result<Module, Error> {
+        kernel.within(SHARED_BYTES, code.shared_bytes.into(), self.max_shared_bytes)?;
+        Module::load(code, self.reports.control_for(kernel.name), self.max_shared_bytes, &self.stream)
+    }
+
     /// Loads `kernel` if this is its first use, and passes it to `work` with a block's shared bytes.
     fn with_module<R>(
         &self,
@@ -66,10 +78,7 @@ impl Gpu {
         let mut modules = self.modules.lock().unwrap();
         let module = match modules.entry(kernel.id) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let control = self.reports.control_for(kernel.name);
-                entry.insert(Module::load(kernel, control, self.max_shared_bytes, &self.stream)?)
-            }
+            Entry::Vacant(entry) => entry.insert(self.module(kernel, &kernel.find()?)?),
         };
         let shared_bytes = u128::from(module.shared_bytes) + dynamic_shared_bytes;
         kernel.within(SHARED_BYTES, shared_bytes, self.max_shared_bytes)?;
@@ -156,6 +165,14 @@ impl Backend for Gpu {
         // SAFETY: passed on to the caller; `finish` waits for the copy.
         let status = unsafe { sys::cuMemcpyDtoHAsync_v2(to.cast(), address, bytes, self.enter()?) };
         self.finish(status.result().doing("copy from the GPU"))
+    }
+
+    fn load(&self, kernel: &Identity, code: &CompiledKernel) -> Result<(), Error> {
+        // The code that this replaces may still be running.
+        self.synchronize()?;
+        self.enter()?;
+        self.modules.lock().unwrap().insert(kernel.id, self.module(kernel, code)?);
+        Ok(())
     }
 
     unsafe fn launch(&self, job: &Job) -> Result<(), Error> {

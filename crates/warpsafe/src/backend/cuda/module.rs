@@ -2,12 +2,12 @@
 
 use super::driver::Doing;
 use crate::Error;
-use crate::backend::{Job, SHARED_BYTES};
-use crate::embedded::Identity;
+use crate::backend::Job;
 use cudarc::driver::sys::{self, CUfunction_attribute::*, CUjit_option::*};
 use cudarc::driver::{CudaStream, result};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
+use warpsafe_abi::image::CompiledKernel;
 use warpsafe_abi::report::{CONTROL_SYMBOL, Control};
 
 pub struct Module {
@@ -23,13 +23,11 @@ unsafe impl Send for Module {}
 impl Module {
     /// The stream's context must be current.
     pub fn load(
-        kernel: &Identity,
+        compiled: &CompiledKernel,
         control: Control,
         max_shared: usize,
         stream: &CudaStream,
     ) -> Result<Self, Error> {
-        let compiled = kernel.find()?;
-        kernel.within(SHARED_BYTES, compiled.shared_bytes.into(), max_shared)?;
         let (shared_bytes, cooperative) = (compiled.shared_bytes, compiled.cooperative);
         let mut module =
             Self { module: assemble(compiled.ptx)?, function: ptr::null_mut(), shared_bytes, cooperative };

@@ -3,7 +3,7 @@
 //! Each has the signature of the function that it replaces, with the hidden argument of
 //! `#[track_caller]` written out. The compiler gives any other panic a message from its name.
 
-use super::stop_at;
+use crate::arch::gpu::stop_at;
 use core::fmt::{Arguments, Debug};
 use core::panic::Location;
 use warpsafe_abi::{Level, symbol};
