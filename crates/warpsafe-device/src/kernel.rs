@@ -4,6 +4,7 @@
 use crate::executor;
 use crate::layout::fingerprint;
 use crate::{Block, Parameter, arch};
+use core::mem::offset_of;
 
 pub use crate::parameter::RawBuffer;
 pub use crate::shape::Rectangle;
@@ -82,7 +83,8 @@ macro_rules! kernels {
                 assert!(N.is_multiple_of(32) && 0 < N && N <= 1024, "a block has 32, 64, ... or 1024 threads");
                 N
             };
-            const FINGERPRINT: u64 = fingerprint::<Self::Raw>("", &[N as u64, $($P::FINGERPRINT, core::mem::offset_of!(Self::Raw, $index) as u64),*]);
+            const FINGERPRINT: u64 =
+                fingerprint::<Self::Raw>("", &[N as u64, $($P::FINGERPRINT, offset_of!(Self::Raw, $index) as u64),*]);
             type Raw = ($($P::Raw,)*);
         }
 

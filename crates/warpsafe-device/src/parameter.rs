@@ -109,7 +109,8 @@ macro_rules! parameters {
 parameters! {
     "value" [T: DeviceCopy] T as T, of T, from T, |raw| *raw;
     "constant" [T: DeviceCopy] Constant<'_, T> as Constant<'a, T>, of T, from T, |raw| Constant(raw, PhantomData);
-    "closure" [F: Copy + Sync + 'static] Closure<F> as Closure<F>, of (), from F, |raw| Closure(*arch::captures(raw), PhantomData);
+    "closure" [F: Copy + Sync + 'static] Closure<F> as Closure<F>, of (), from F,
+        |raw| Closure(*arch::captures(raw), PhantomData);
     "room" [T: DeviceCopy] DynShared<T> as DynShared<T>, of T, from Room,
         |raw| DynShared { room: *raw, element: PhantomData };
     "global" [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Global<'_, T> as Global<'a, T>,

@@ -173,3 +173,21 @@ fn an_unusual_build_gives_the_same_ptx_as_an_ordinary_one() {
     let stderr = cargo("build --profile ship").fails().stderr;
     assert!(stderr.contains("error[W0001]") && stderr.contains("--> src/main.rs:9:"), "{stderr}");
 }
+
+#[test]
+fn unit_tests_with_only_a_closure_get_their_own_after_a_plain_build() {
+    let project = project!("closures");
+    project.write_all(
+        "
+        --- src/main.rs
+        PROBE
+        use warpsafe::prelude::*;
+        fn main() { show!(|_: Block<32>, out: Output<[u32]>| out.fill(|_| 777_001 + cfg!(test) as u32)); }
+        #[test]
+        fn unit() { main() }
+        ",
+    );
+    for (command, mark) in [("run", "1"), ("test -- --nocapture", "2"), ("run", "1")] {
+        assert_eq!(project.cargo(command).marks(), mark);
+    }
+}

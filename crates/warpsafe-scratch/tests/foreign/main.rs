@@ -129,7 +129,10 @@ fn ptx_that_was_not_checked_needs_unsafe_and_must_fit() {
     project.write("old.ptx", &format!("\u{feff}{}", old.replace('\n', "\r\n")));
     project.write(
         "src/main.rs",
-        "fn main() { println!(\"{:?}\", unsafe { warpsafe::Device::cpu().load_ptx(kernels::fill, include_str!(\"../old.ptx\")) }) }",
+        r#"fn main() {
+            let ptx = include_str!("../old.ptx");
+            println!("{:?}", unsafe { warpsafe::Device::cpu().load_ptx(kernels::fill, ptx) });
+        }"#,
     );
     assert_eq!(project.cargo("run").succeeds().stdout, "Ok(())\n");
 

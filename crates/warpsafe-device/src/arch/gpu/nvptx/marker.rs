@@ -168,7 +168,12 @@ pub unsafe fn barrier(team: Level) {
 pub unsafe fn shuffle(mode: Shuffle, word: MaybeUninit<u32>, by: u32) -> MaybeUninit<u32> {
     macro_rules! shuffle {
         ($mode:literal, $last:literal) => {
-            result!(reg32, concat!("shfl.sync.", $mode, ".b32 {0}, {1}, {2}, ", $last, ", -1;"), in(reg32) word, in(reg32) by)
+            result!(
+                reg32,
+                concat!("shfl.sync.", $mode, ".b32 {0}, {1}, {2}, ", $last, ", -1;"),
+                in(reg32) word,
+                in(reg32) by
+            )
         };
     }
     match mode {

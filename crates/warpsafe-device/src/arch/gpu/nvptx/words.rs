@@ -44,10 +44,9 @@ macro_rules! words {
 
             #[inline(always)]
             pub fn store(&self, value: $Int, _: Ordering) {
+                let (at, value) = (self.0.get(), value as $Register);
                 // SAFETY: the reference is valid.
-                unsafe {
-                    asm!(concat!("st.relaxed.gpu.u", $bits, " [{0}], {1};"), in(reg64) self.0.get(), in($class) value as $Register)
-                }
+                unsafe { asm!(concat!("st.relaxed.gpu.u", $bits, " [{0}], {1};"), in(reg64) at, in($class) value) }
             }
 
             $(words! { @updates $Int, $class, $bits:
@@ -59,7 +58,12 @@ macro_rules! words {
     (@updates $Int:ty, $class:ident, $bits:literal: $($name:ident $($operation:literal)+;)*) => {
         $(#[inline(always)]
         pub fn $name(&self, value: $Int, _: Ordering) -> $Int {
-            result!($class, concat!("atom.", $($operation,)+ $bits, " {0}, [{1}], {2};"), in(reg64) self.0.get(), in($class) value)
+            result!(
+                $class,
+                concat!("atom.", $($operation,)+ $bits, " {0}, [{1}], {2};"),
+                in(reg64) self.0.get(),
+                in($class) value
+            )
         })*
 
         #[inline(always)]
