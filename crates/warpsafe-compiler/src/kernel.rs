@@ -83,7 +83,7 @@ fn adopt(foreign: &foreign::Module, request: &Request) -> Result<Compiled, Diagn
         name: record.name.into(),
         fingerprint: record.fingerprint,
         entry: request.entry.clone(),
-        ptx: record.ptx.replace(record.entry, &request.entry),
+        ptx: lower::wrapping::enforce(&record.ptx.replace(record.entry, &request.entry)),
         shared_bytes: record.shared_bytes,
         cooperative: record.cooperative,
         open_stack: record.open_stack,

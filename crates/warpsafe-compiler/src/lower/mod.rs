@@ -18,6 +18,7 @@ mod options;
 mod primitives;
 mod strides;
 mod unroll;
+pub mod wrapping;
 
 pub use failures::Checks;
 
@@ -84,6 +85,6 @@ pub fn run(
 }
 
 pub fn emit(module: &Module, machine: &Machine) -> String {
-    let ptx = machine.emit(module);
+    let ptx = wrapping::enforce(&machine.emit(module));
     if line_tables::are_wanted() { line_tables::without_dwarf(&ptx) } else { ptx }
 }

@@ -37,3 +37,21 @@ fn every_part_of_a_word_becomes_a_float() {
         ([0, 3, 8, 16, 24].map(|shift| parts(x >> shift)), bytes, x as f32, x as i32 as f32)
     });
 }
+
+/// ptxas gets the plain instructions wrong there.
+#[test]
+fn the_least_integer_wraps_when_it_is_negated() {
+    #[inline(never)]
+    fn apart<T>(value: T) -> T {
+        value
+    }
+    let ptx = same_as_host(|x| {
+        let (short, word, long) =
+            (apart((x << 14) as i16), apart((x << 30) as i32), apart(i64::from(x) << 62));
+        let zero = apart(0) & x as i32;
+        let shorts = [short.wrapping_neg(), short.wrapping_abs(), apart(0_i16).wrapping_sub(short)];
+        (shorts.map(i64::from), word.wrapping_abs() < zero, long.wrapping_abs() < zero.into())
+    });
+    assert!(["neg.s16", "sub.s16", "abs.s"].iter().all(|opcode| !ptx.contains(opcode)), "{ptx}");
+    assert!(ptx.contains("sub.u16") && ptx.contains("max.s16"), "{ptx}");
+}
