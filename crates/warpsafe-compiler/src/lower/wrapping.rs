@@ -2,9 +2,15 @@
 //!
 //! ptxas 13.0 takes -(-32768) to be 32768 when it widens it, and any `abs` to be no less than 0.
 //! LLVM's back end makes these instructions from many others, so they are replaced in its text.
+//! Inline PTX stays as it was written.
 
 pub fn enforce(ptx: &str) -> String {
-    ptx.lines().map(|line| replacement(line).unwrap_or_else(|| line.into()) + "\n").collect()
+    let mut is_inline = false;
+    let rewrite = |line: &str| {
+        is_inline = line.trim() == "// begin inline asm" || is_inline && line.trim() != "// end inline asm";
+        replacement(line).filter(|_| !is_inline).unwrap_or_else(|| line.into()) + "\n"
+    };
+    ptx.lines().map(rewrite).collect()
 }
 
 fn replacement(line: &str) -> Option<String> {
