@@ -52,6 +52,7 @@ coded! {
         Boxed = "`boxed`",
         Chunk = "`chunk`",
         Set = "`set`",
+        Runs = "`set_runs`",
         Groups = "`groups`",
         Split = "`split_at`",
         Atomic = "`atomic`",

@@ -77,6 +77,10 @@ markers! {
     FastMath: safe fn fast_math();
     /// Does nothing. The kernel gets no warning for its arrays in local memory.
     LocalMemory: safe fn allow_local_memory();
+    /// Does nothing. The kernel's blocks are numbered in the order in which they start.
+    InOrder: safe fn in_order();
+    /// Gives this block the next number. The compiler has all its threads call this first.
+    Ticket: unsafe fn ticket() -> u32;
     /// Whether the kernel calls `fast_math`: a constant.
     IsFastMath: safe fn is_fast_math() -> bool;
     /// The number in the name of the architecture: a constant.
@@ -109,6 +113,10 @@ markers! {
     Buffer: safe fn buffer(address: u64, is_writable: bool) -> u64;
     /// Does nothing. The loop around it is unrolled `count` times.
     Unroll: safe fn unroll(count: u32);
+    /// Returns `word`, which LLVM must have computed by now and cannot see into.
+    Settle: safe fn settle(word: u32) -> u32;
+    /// Starts to bring global memory into the L2 cache.
+    Prefetch: safe fn prefetch(address: u64);
     /// A pointer whose accesses are `.shared`.
     SharedPointer: safe fn shared_pointer(address: u32) -> *mut u8;
     /// A pointer whose accesses are `.global`.

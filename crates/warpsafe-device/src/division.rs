@@ -319,6 +319,19 @@ macro_rules! divisions {
                 // SAFETY: each member has a different tile.
                 (corner, unsafe { $Mut::new(view) })
             }
+
+            /// The same rows with elements of any type if each row's address and length allow, and
+            /// otherwise `self`.
+            #[inline]
+            #[track_caller]
+            pub fn try_cast_rows<U: Bits>(self) -> Result<$Mut<'a, Matrix<U>, O>, Self>
+            where
+                T::Elem: Bits,
+            {
+                self.view.agree::<Thread, O>(Operation::Cast, size_of::<U>(), align_of::<U>());
+                // SAFETY: any bytes are valid as either type, and the cast checks size and alignment.
+                self.view.try_cast_rows().map(|view| unsafe { $Mut::new(view) }).ok_or(self)
+            }
         }
     )*};
 }

@@ -204,6 +204,13 @@ pub fn fast_math() {
     warpsafe_abi::marker::fast_math();
 }
 
+/// What `#[kernel(in_order)]` calls. The CPU executor always keeps that order.
+#[inline]
+pub fn in_order() {
+    #[cfg(warpsafe_gpu)]
+    warpsafe_abi::marker::in_order();
+}
+
 /// What `#[kernel(allow_local_memory)]` calls.
 #[inline]
 pub fn allow_local_memory() {

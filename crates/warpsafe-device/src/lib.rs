@@ -22,6 +22,7 @@ extern crate std;
 
 mod arch;
 mod atomic;
+pub mod bits;
 mod block;
 mod boxes;
 mod data;
@@ -39,6 +40,7 @@ mod mistakes;
 mod parameter;
 mod pointer;
 mod raw;
+mod runs;
 mod shape;
 mod shared_box;
 mod team;
@@ -69,6 +71,14 @@ pub use warp::Warp;
 pub fn unroll<const N: u32>() {
     const { assert!(N > 0, "a loop is unrolled at least once") };
     arch::unroll(N);
+}
+
+/// Returns `word`, and has the GPU compute it here and keep it in one register.
+///
+/// The compiler likes to put off a computation until its result is used, which keeps all its operands alive.
+#[inline]
+pub fn settle(word: u32) -> u32 {
+    arch::settle(word)
 }
 
 /// What the CPU executor implements.

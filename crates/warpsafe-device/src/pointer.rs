@@ -72,8 +72,12 @@ macro_rules! pointers {
             /// The element at `at`, or `None` outside the bounds.
             #[inline]
             pub fn get(self, at: impl $Index<T, One: Position<T>>) -> Option<&'a T::Elem> {
+                let (at, extent) = (at.one(), self.view.extent);
+                if !at.is_within(extent) {
+                    return None;
+                }
                 // SAFETY: it is in bounds, and readable for `'a`.
-                self.view.get(at.one()).map(|element| unsafe { &*element })
+                Some(unsafe { &*self.view.non_null_element(Position::offset(at, extent)) })
             }
 
             /// A raw pointer to the first element, for reading.
@@ -142,6 +146,16 @@ macro_rules! pointers {
             pub fn row(self, row: usize) -> $Read<'a, [T::Elem]> {
                 // SAFETY: it is part of this view.
                 unsafe { $Read::new(self.view.row(row)) }
+            }
+
+            /// The same rows with elements of any type, if each row's address and length allow.
+            #[inline]
+            pub fn try_cast_rows<U: Bits>(self) -> Option<$Read<'a, Matrix<U>>>
+            where
+                T::Elem: Bits,
+            {
+                // SAFETY: any bytes are a valid `U`, and the cast checks size and alignment.
+                self.view.try_cast_rows().map(|view| unsafe { $Read::new(view) })
             }
         }
 
@@ -257,4 +271,14 @@ macro_rules! pointers {
 pointers! {
     "Global": Global, GlobalMut, GlobalAddress, GlobalIndex, RawGlobal;
     "Shared": Shared, SharedMut, SharedAddress, SharedIndex, RawShared;
+}
+
+impl<T: Line + ?Sized> Global<'_, T> {
+    /// Has a GPU start to bring the element at `at` into its L2 cache, if there is such an element.
+    #[inline]
+    pub fn prefetch(self, at: usize) {
+        if at < self.len() {
+            arch::prefetch(arch::Address::bits(self.view.part::<[T::Elem]>(at, 0).address));
+        }
+    }
 }

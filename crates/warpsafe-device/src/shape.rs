@@ -86,6 +86,16 @@ impl Rectangle {
         Self { rows: rows as u32, cols: cols as u32, ..self }
     }
 
+    /// The same bytes in elements of size `to`, if the rows and their distance make up whole ones.
+    #[inline]
+    pub(crate) fn regroup(self, from: usize, to: usize) -> Option<Self> {
+        let whole = |elements: u32| {
+            let bytes = (elements as usize).checked_mul(from)?;
+            bytes.checked_div(to).filter(|_| bytes.is_multiple_of(to))
+        };
+        Self::new(self.rows(), whole(self.cols)?, whole(self.pitch)?)
+    }
+
     /// Meaningless outside the plane.
     #[inline]
     pub(crate) fn offset(self, row: usize, col: usize) -> usize {

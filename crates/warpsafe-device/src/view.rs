@@ -5,7 +5,7 @@ use crate::arch::{self, Address, Collective, Level, Operation, fail};
 use crate::index::Position;
 use crate::shape::Extent;
 use crate::team::{count, rank};
-use crate::{Line, Plane, Pointee, Shape, Team, Thread};
+use crate::{Line, Matrix, Plane, Pointee, Shape, Team, Thread};
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
@@ -48,6 +48,21 @@ impl<A: Address, T: Shape + ?Sized> View<A, T> {
         self.address.pointer().cast::<T::Elem>().wrapping_add(offset)
     }
 
+    /// As [`element`](Self::element), in a form that the compiler knows is not null.
+    ///
+    /// # Safety
+    ///
+    /// The element must be in bounds.
+    #[inline]
+    pub unsafe fn non_null_element(self, offset: usize) -> *mut T::Elem {
+        if T::IS_SLICE {
+            // SAFETY: passed on to the caller.
+            return unsafe { self.element(0).add(offset) };
+        }
+        // LLVM splits an offset that is a sum, and forgets that it was in bounds.
+        self.address.offset(offset.wrapping_mul(size_of::<T::Elem>())).pointer().cast()
+    }
+
     /// The `U` that starts at element `offset`.
     #[inline]
     pub fn part<U: Pointee + ?Sized>(self, offset: usize, extent: U::Extent) -> View<A, U> {
@@ -55,8 +70,8 @@ impl<A: Address, T: Shape + ?Sized> View<A, T> {
     }
 
     #[inline]
-    pub fn get(self, at: impl Position<T>) -> Option<*mut T::Elem> {
-        if at.is_within(self.extent) { Some(self.element(at.offset(self.extent))) } else { None }
+    fn is_aligned_for<U>(self) -> bool {
+        align_of::<U>() <= align_of::<T::Elem>() || self.address.bits().is_multiple_of(align_of::<U>() as u64)
     }
 
     #[inline]
@@ -178,11 +193,9 @@ impl<A: Address, T: Line + ?Sized> View<A, T> {
     /// The same bytes as `U`s, if they are aligned and make up whole ones.
     #[inline]
     pub fn try_cast<U>(self) -> Option<View<A, [U]>> {
-        let aligned = align_of::<U>() <= align_of::<T::Elem>()
-            || self.address.bits().is_multiple_of(align_of::<U>() as u64);
         let bytes = self.len().wrapping_mul(size_of::<T::Elem>());
         let len = bytes.checked_div(size_of::<U>())?;
-        (aligned && bytes.is_multiple_of(size_of::<U>()))
+        (self.is_aligned_for::<U>() && bytes.is_multiple_of(size_of::<U>()))
             .then_some(View { address: self.address, extent: len })
     }
 
@@ -203,6 +216,13 @@ impl<A: Address, T: Plane + ?Sized> View<A, T> {
     pub fn row(self, row: usize) -> View<A, [T::Elem]> {
         let (row, len) = if row < self.extent.rows() { (row, self.extent.cols()) } else { (0, 0) };
         self.part(self.extent.offset(row, 0), len)
+    }
+
+    /// The same rows as `U`s, if each row is aligned and makes up whole ones.
+    #[inline]
+    pub fn try_cast_rows<U>(self) -> Option<View<A, Matrix<U>>> {
+        let extent = self.extent.regroup(size_of::<T::Elem>(), size_of::<U>());
+        extent.filter(|_| self.is_aligned_for::<U>()).map(|extent| View { address: self.address, extent })
     }
 }
 

@@ -20,13 +20,19 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
                 nvptx { ::core::compile_error!("rust-cuda sets fast math for a whole crate, in `CudaBuilder`"); }
                 cpu {}
             })
+        } else if option.path.is_ident("in_order") {
+            parse_quote!(::warpsafe::__private::by_machine! {
+                gpu { ::warpsafe::__private::in_order(); }
+                nvptx { ::core::compile_error!("rust-cuda cannot number blocks `in_order`"); }
+                cpu {}
+            })
         } else if option.path.is_ident("allow_local_memory") {
             parse_quote!(::warpsafe::__private::allow_local_memory();)
         } else if option.path.is_ident("blocks_per_processor") {
             let blocks: Expr = option.value()?.parse()?;
             parse_quote!(::warpsafe::__private::occupancy::<{ #blocks }>();)
         } else {
-            let message = "expected `fast_math`, `allow_local_memory` or `blocks_per_processor = N`; \
+            let message = "expected `fast_math`, `in_order`, `allow_local_memory` or `blocks_per_processor = N`; \
                 the block size is the `N` of `Block<N>`";
             return Err(option.error(message));
         };

@@ -20,6 +20,9 @@ use syn::{Error, parse_macro_input};
 /// `#[kernel(blocks_per_processor = 2)]` limits a thread's registers so that a multiprocessor can
 /// hold that many blocks, as the second argument of CUDA's `__launch_bounds__` does.
 ///
+/// `#[kernel(in_order)]` numbers the blocks in the order in which they start, so that a block may wait
+/// for those before it. It costs each block an atomic and a barrier.
+///
 /// `#[kernel(allow_local_memory)]` turns off the build's warning that an array is not in registers.
 ///
 /// `#[kernel(fast_math)]` trades accuracy for speed in all that the kernel calls, on a GPU, as nvcc's

@@ -1,7 +1,7 @@
 //! Global memory, as the host owns it.
 
 use crate::backend::Backend;
-use crate::{DeviceCopy, Error, Launch, Matrix, Shape};
+use crate::{Bits, DeviceCopy, Error, Launch, Matrix, Shape};
 use std::alloc::Layout;
 use std::fmt;
 use std::marker::PhantomData;
@@ -26,6 +26,29 @@ impl<T: Shape + ?Sized> Buffer<T> {
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Where the first element is in the device's memory, for other libraries.
+    pub fn address(&self) -> u64 {
+        self.memory.address
+    }
+
+    /// The start of the same memory as `len` elements of another type, with whatever bytes it holds.
+    ///
+    /// It gives `self` back if the memory that the buffer was first made with is too small, or is not aligned.
+    pub fn recycle<U: Bits>(self, len: usize) -> Result<Buffer<[U]>, Self>
+    where
+        T::Elem: Bits,
+    {
+        let fits = len.checked_mul(size_of::<U>()).is_some_and(|bytes| bytes <= self.memory.layout.size());
+        if !fits || align_of::<U>() > self.memory.layout.align() {
+            return Err(self);
+        }
+        Ok(Buffer { memory: self.memory, extent: len, elements: PhantomData })
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.len() * size_of::<T::Elem>()
     }
 
     pub(crate) fn expect_len(&self, found: usize) -> Result<(), Error> {
@@ -114,10 +137,6 @@ impl Memory {
             return Err(Error::ForeignBuffer { owner: self.backend.name().into(), user: user.name().into() });
         }
         Ok(self.address)
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.layout.size()
     }
 }
 

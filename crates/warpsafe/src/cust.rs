@@ -30,7 +30,7 @@ impl Device {
     /// this stream may write it, or read it if it is an output.
     pub unsafe fn from_cust(stream: &Stream) -> Result<Self, Error> {
         // SAFETY: passed on to the caller.
-        let mut device = Self::new(unsafe { backend::gpu_on(stream.as_inner().cast()) }?);
+        let mut device = unsafe { Self::on_stream(stream.as_inner().cast()) }?;
         device.is_custs = true;
         Ok(device)
     }

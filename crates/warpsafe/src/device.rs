@@ -4,6 +4,7 @@ use crate::backend::{self, Backend};
 use crate::{Bits, Buffer, DeviceCopy, Error, Shape};
 use std::cell::Cell;
 use std::env;
+use std::ffi::c_void;
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -52,6 +53,19 @@ impl Device {
         backend::gpu(index).map(Self::new)
     }
 
+    /// The GPU of `stream`, which is a `CUstream` on its primary context, with that stream as its queue.
+    ///
+    /// A kernel's failure comes back from [`synchronize`](Self::synchronize), not from the stream's own.
+    ///
+    /// # Safety
+    ///
+    /// The stream must outlive the device and the buffers that it makes. If work is captured from it into a
+    /// graph, the graph may run only on this stream, and only while the buffers that it uses are alive.
+    pub unsafe fn on_stream(stream: *mut c_void) -> Result<Self, Error> {
+        // SAFETY: passed on to the caller.
+        unsafe { backend::gpu_on(stream) }.map(Self::new)
+    }
+
     /// The CPU executor. It runs the same Rust natively, so a debugger and `println!` work in kernels.
     pub fn cpu() -> Self {
         Self::new(backend::cpu())
@@ -65,6 +79,11 @@ impl Device {
     /// The most shared memory that one block can have, static and dynamic together.
     pub fn max_shared_bytes(&self) -> usize {
         self.backend.max_shared_bytes()
+    }
+
+    /// The size of the cache that [`Global::prefetch`](crate::Global::prefetch) fills: a GPU's L2, and 0 on the CPU.
+    pub fn cache_bytes(&self) -> usize {
+        self.backend.cache_bytes()
     }
 
     /// A new buffer with a copy of `data`.
@@ -94,8 +113,9 @@ impl Device {
 
     /// Queues the zeroing of all of `buffer`.
     pub fn clear<T: Shape<Elem: Bits> + ?Sized>(&self, buffer: &mut Buffer<T>) -> Result<(), Error> {
+        let (address, bytes) = (buffer.memory.address_on(&self.backend)?, buffer.bytes());
         // SAFETY: the memory is this device's, and zeros are valid `Bits`.
-        unsafe { self.backend.zero(buffer.memory.address_on(&self.backend)?, buffer.memory.bytes()) }
+        if bytes == 0 { Ok(()) } else { unsafe { self.backend.zero(address, bytes) } }
     }
 
     /// Queues a copy between two buffers of one length.
@@ -107,7 +127,7 @@ impl Device {
         let (source, target) = (from.memory.address_on(&self.backend)?, to.memory.address_on(&self.backend)?);
         to.expect_len(from.len())?;
         // SAFETY: they are two buffers of this many bytes.
-        unsafe { self.backend.copy(source, target, to.memory.bytes()) }
+        unsafe { self.backend.copy(source, target, to.bytes()) }
     }
 
     /// Waits for the work that is queued, then copies `buffer`'s elements, row by row.
@@ -115,7 +135,7 @@ impl Device {
         &self,
         buffer: &Buffer<T>,
     ) -> Result<Vec<T::Elem>, Error> {
-        let (address, bytes) = (buffer.memory.address_on(&self.backend)?, buffer.memory.bytes());
+        let (address, bytes) = (buffer.memory.address_on(&self.backend)?, buffer.bytes());
         let mut data = Vec::<T::Elem>::new();
         let no_room = |_| Error::OutOfMemory { bytes: bytes as u128, device: "the host".into() };
         data.try_reserve_exact(buffer.len()).map_err(no_room)?;

@@ -48,6 +48,13 @@ pub enum Error {
         /// The elements there are.
         found: usize,
     },
+    /// A library refused an argument.
+    Argument {
+        /// The name of the parameter.
+        name: &'static str,
+        /// What is wrong with it.
+        problem: String,
+    },
     /// A matrix was to have a side of this length, which is 2^31 or more.
     MatrixSide(usize),
     /// A launch needs more of something than the device has.
@@ -132,6 +139,7 @@ impl Display for Error {
             Self::Length { purpose, needed, found } => {
                 write!(out, "{purpose} needs {needed} elements, but there are {found}")
             }
+            Self::Argument { name, problem } => write!(out, "the argument `{name}` {problem}"),
             Self::MatrixSide(len) => {
                 write!(out, "a matrix cannot have a side of {len}: the most is {}", i32::MAX)
             }

@@ -65,8 +65,8 @@ pub use warpsafe_device::{
     Align, AtLeast, Atomic, Bits, Block, Boxed, Boxes, Closure, Constant, DeviceCopy, DynShared, Fixed,
     Global, GlobalIndex, GlobalMut, Grid, GridIndex, HandOff, Integer, Kernel, Line, Matrix, Output,
     Parameter, Plane, Pointee, RawGlobal, RawShared, Scalar, Shape, Shared, SharedBox, SharedIndex,
-    SharedMut, Team, Thread, Tile, UninitShared, Vec2, Vec3, Vec4, Warp, WholeBlock, Within, Word, fast,
-    fence, unroll,
+    SharedMut, Team, Thread, Tile, UninitShared, Vec2, Vec3, Vec4, Warp, WholeBlock, Within, Word, bits,
+    fast, fence, settle, unroll,
 };
 pub use warpsafe_macros::{Bits, DeviceCopy, kernel, ptx};
 #[cfg(not(target_arch = "nvptx64"))]
@@ -96,7 +96,7 @@ pub mod __private {
     pub use warpsafe_abi::symbol;
     pub use warpsafe_device::__by_machine as by_machine;
     pub use warpsafe_device::kernel::{
-        allow_local_memory, expect_block, expect_parameter, fast_math, occupancy, request,
+        allow_local_memory, expect_block, expect_parameter, fast_math, in_order, occupancy, request,
     };
     pub use warpsafe_device::layout::{Field, Struct, expect_bits, fingerprint};
 

@@ -4,7 +4,8 @@
 //! The report stays a call. Inlined, ptxas sets up its arguments on the path that does not fail.
 
 use crate::link::read_location;
-use crate::llvm::{Builder, Linkage, Module};
+use crate::llvm::{Builder, Linkage, Module, Value};
+use crate::prepare::MIN_BLOCKS;
 use crate::shared::Plan;
 use std::collections::BTreeSet;
 use warpsafe_abi::marker::Marker;
@@ -26,4 +27,13 @@ pub fn lower(module: &Module, plan: &Plan) -> Checks {
         call.erase();
     }
     checks
+}
+
+/// ptxas drops the `exit` after a `.noreturn` call, then keeps registers alive for the code that follows it. Under
+/// a limit on registers, they spill.
+pub fn spare_registers(module: &Module, entry: Value) {
+    if let Some(report) = module.function(symbol!(report)).filter(|_| entry.has_attribute(MIN_BLOCKS)) {
+        report.remove_attribute("noreturn");
+        report.calls().into_iter().for_each(|call| call.remove_attribute("noreturn"));
+    }
 }

@@ -73,6 +73,7 @@ pub fn run(
     narrow::run(module);
     conversions::run(module);
     strides::run(module, entry());
+    failures::spare_registers(module, entry());
     occupancy::relax(module, entry());
     roots::reveal(module, |_| true);
     arguments::infer_spaces(module);

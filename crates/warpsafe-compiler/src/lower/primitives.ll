@@ -15,7 +15,32 @@ define i32 @warpsafe.warp() {
 }
 
 define i32 @warpsafe.block() {
+  br i1 $IN_ORDER$, label %in_order, label %as_launched
+in_order:
+  %ticket = load i32, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @warpsafe_shared, i32 $TICKET$)
+  %in_range = and i32 %ticket, 2147483647
+  ret i32 %in_range
+as_launched:
   %block = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+  ret i32 %block
+}
+
+; The last block makes it zero again. Each device has its own copy, and runs one launch at a time.
+@warpsafe_tickets = internal addrspace(1) global i32 0
+
+define i32 @warpsafe.ticket() {
+  %thread = call i32 @warpsafe.thread()
+  %is_first = icmp eq i32 %thread, 0
+  br i1 %is_first, label %take, label %wait
+take:
+  %blocks = call i32 @warpsafe.blocks()
+  %last = sub i32 %blocks, 1
+  %ticket = call i32 asm sideeffect "atom.relaxed.gpu.global.inc.u32 $0, [$1], $2;", "=r,l,r"(ptr addrspace(1) @warpsafe_tickets, i32 %last) #1
+  store i32 %ticket, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @warpsafe_shared, i32 $TICKET$)
+  br label %wait
+wait:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %block = call i32 @warpsafe.block()
   ret i32 %block
 }
 
@@ -29,6 +54,16 @@ define i64 @warpsafe.buffer(i64 %address, i1 zeroext %is_writable) {
   %start = call align 16 ptr addrspace(1) asm "mov.b64 $0, $1;", "=l,l"(i64 %address) #0
   %aligned = ptrtoint ptr addrspace(1) %start to i64
   ret i64 %aligned
+}
+
+define i32 @warpsafe.settle(i32 %word) {
+  %settled = call i32 asm sideeffect "mov.b32 $0, $1;", "=r,r"(i32 %word) #2
+  ret i32 %settled
+}
+
+define void @warpsafe.prefetch(i64 %address) {
+  call void asm sideeffect "prefetch.global.L2 [$0];", "l"(i64 %address) #2
+  ret void
 }
 
 define ptr @warpsafe.shared_pointer(i32 %address) {
@@ -194,3 +229,5 @@ define void @warpsafe.print(ptr %text) {
 }
 
 attributes #0 = { nounwind willreturn memory(none) "warpsafe.ptx" }
+attributes #1 = { nounwind willreturn "warpsafe.ptx" }
+attributes #2 = { nounwind willreturn memory(inaccessiblemem: readwrite) "warpsafe.ptx" }

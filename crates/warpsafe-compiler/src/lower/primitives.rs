@@ -1,6 +1,6 @@
 //! Needs the plan. Guarantees that every marker but `fail` and the square roots is defined or gone.
 
-use crate::llvm::{Builder, Linkage, Module, Value};
+use crate::llvm::{Builder, Kind, Linkage, Module, Value};
 use crate::prepare::Request;
 use crate::shared::Plan;
 use warpsafe_abi::marker::Marker;
@@ -32,12 +32,17 @@ pub fn define(module: &Module, request: &Request, plan: &Plan) {
         call.erase();
     }
     grid_barrier.set_linkage(Linkage::LLVMInternalLinkage);
+    if request.is_in_order {
+        take_ticket(module, module.function(&request.entry).expect("it is external"));
+    }
 
     module.link_text(
         &include_str!("primitives.ll")
             .replace("$THREADS$", &request.block_threads.to_string())
             .replace("$STATIC_BYTES$", &plan.bytes.to_string())
             .replace("$OPEN_STACK$", &plan.open_stack.to_string())
+            .replace("$IN_ORDER$", &request.is_in_order.to_string())
+            .replace("$TICKET$", &plan.ticket.to_string())
             .replace("$APPROXIMATIONS$", &approximations())
             .replace("$ALIGN$", &plan.align.to_string()),
     );
@@ -46,6 +51,17 @@ pub fn define(module: &Module, request: &Request, plan: &Plan) {
             function.set_linkage(Linkage::LLVMInternalLinkage);
             function.add_flags(&["alwaysinline", "convergent", "nounwind"]);
         }
+    }
+}
+
+/// Before anything can fail, so that every block counts. Other functions read the number from shared memory.
+fn take_ticket(module: &Module, entry: Value) {
+    let function = module.declare(Marker::Ticket.symbol(), module.integer(32).function(&[]));
+    let first = entry.instructions().into_iter().find(|value| value.kind() != Kind::Alloca);
+    let ticket = Builder::before(first.expect("it has a terminator")).call(function, &[]);
+    for call in module.calls_to(Marker::Block.symbol()).into_iter().filter(|call| call.function() == entry) {
+        call.replace_uses(ticket);
+        call.erase();
     }
 }
 

@@ -18,6 +18,7 @@ pub struct Request {
     pub parameter_bytes: u64,
     pub fast_math: bool,
     pub allows_local_memory: bool,
+    pub is_in_order: bool,
     /// Whether another back end has compiled it, so that it is only checked.
     pub is_foreign: bool,
     pub fingerprint: u64,
@@ -50,6 +51,7 @@ pub fn create(module: &Module, foreign: Option<&foreign::Module>) -> Request {
         parameter_bytes: number(4),
         fast_math: !module.calls_to(Marker::FastMath.symbol()).is_empty(),
         allows_local_memory: !module.calls_to(Marker::LocalMemory.symbol()).is_empty(),
+        is_in_order: !module.calls_to(Marker::InOrder.symbol()).is_empty(),
         fingerprint: number(6),
         language: source.directory.join(source.file).with_file_name(""),
     };

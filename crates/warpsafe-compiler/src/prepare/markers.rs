@@ -16,11 +16,10 @@ pub fn describe(module: &Module) {
             }
             RootF32 | RootF64 => (Some(Attribute::NO_MEMORY), &["willreturn"]),
             // As if they had effects, so that each call keeps its own line for error messages.
-            Thread | Warp | Block | Kernel | Occupancy | FastMath | LocalMemory | Unroll => {
-                (Some(Attribute::HIDDEN_MEMORY), &["willreturn"])
-            }
+            Thread | Warp | Block | Kernel | Occupancy | FastMath | LocalMemory | InOrder | Unroll
+            | Settle | Prefetch => (Some(Attribute::HIDDEN_MEMORY), &["willreturn"]),
             Agree | Shuffle | Ballot => (Some(Attribute::HIDDEN_MEMORY), &["willreturn", "convergent"]),
-            Allocate | Dynamic | Open | Barrier => (None, &["convergent"]),
+            Allocate | Dynamic | Open | Barrier | Ticket => (None, &["convergent"]),
             Raw | Print | AddF32 | AddF64 => (None, &["willreturn"]),
             // The host may read the outputs afterwards, so no value in them may be left half written.
             Fail => (None, &["noreturn", "cold", "nomerge"]),
@@ -44,7 +43,10 @@ pub fn specialise(module: &Module, request: &Request, architecture: crate::Archi
             call.erase();
         }
     }
-    [FastMath, LocalMemory].iter().flat_map(|marker| module.calls_to(marker.symbol())).for_each(Value::erase);
+    [FastMath, LocalMemory, InOrder]
+        .iter()
+        .flat_map(|marker| module.calls_to(marker.symbol()))
+        .for_each(Value::erase);
     let requests = module.calls_to(Occupancy.symbol());
     if let Some(blocks) = requests.iter().filter_map(|call| call.operand(0).integer()).max() {
         let entry = module.function(&request.entry).expect("it is external");

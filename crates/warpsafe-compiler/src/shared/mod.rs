@@ -16,6 +16,8 @@ use warpsafe_abi::{Level, MAX_SHARED_BYTES};
 /// Up to this size, shared memory limits the blocks on a processor less than a barrier costs.
 const CHEAP_BYTES: u64 = 16 * 1024;
 
+const TICKET_BYTES: u64 = 4;
+
 pub struct Plan {
     /// By site number: the box's offset, and the distance between the copies of successive warps.
     pub slots: FxHashMap<u64, (u64, u64)>,
@@ -24,6 +26,8 @@ pub struct Plan {
     /// The static bytes, rounded up to where the dynamic ones start.
     pub bytes: u64,
     pub align: u64,
+    /// Where an `in_order` kernel keeps its block's number.
+    pub ticket: u64,
     /// The widest team in which a thread may wait for another.
     pub waits: Level,
     pub cooperative: bool,
@@ -61,10 +65,13 @@ pub fn plan(facts: &Facts, request: &Request) -> Result<Plan, Diagnostic> {
     let helpers = || facts.helpers.iter().flat_map(|helper| &helper.nodes);
     let waits = own.chain(helpers().map(|node| waits(node, true)));
     let is_grid_barrier = |node: &Node| node.marker == Some(Marker::Barrier) && team(node, 0) == Level::Grid;
+    let ticket = slots.bytes.next_multiple_of(TICKET_BYTES);
+    let bytes = if request.is_in_order { ticket + TICKET_BYTES } else { slots.bytes };
     Ok(Plan {
         slots: slots.placed.iter().map(|slot| (site(slot.node), (slot.offset, slot.warp_stride))).collect(),
         needless: barriers.candidates().filter(|node| !kept.contains(node)).map(site).collect(),
-        bytes: slots.bytes.next_multiple_of(dynamic_align),
+        bytes: bytes.next_multiple_of(dynamic_align),
+        ticket,
         align: slots.align.max(dynamic_align),
         waits: waits.min().unwrap_or(Level::Thread),
         open_stack: !facts.helpers.is_empty(),

@@ -116,6 +116,8 @@ fn what_the_back_end_cannot_do_is_refused() {
         &format!("{HEADER}#[kernel(fast_math)] pub fn quick(_: Block<32>) {{}}"),
     );
     assert!(project.cargo("build").fails().stderr.contains("rust-cuda sets fast math for a whole crate"));
+    project.edit("kernels/src/lib.rs", "fast_math", "in_order");
+    assert!(project.cargo("build").fails().stderr.contains("rust-cuda cannot number blocks"));
 }
 
 #[test]

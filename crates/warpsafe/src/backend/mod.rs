@@ -34,6 +34,7 @@ pub trait Backend: Send + Sync {
     fn name(&self) -> &str;
     fn is_gpu(&self) -> bool;
     fn max_shared_bytes(&self) -> usize;
+    fn cache_bytes(&self) -> usize;
     fn resident_blocks(
         &self,
         kernel: &Identity,
@@ -76,7 +77,6 @@ pub fn gpu(index: usize) -> Result<Arc<dyn Backend>, Error> {
 /// # Safety
 ///
 /// The stream must outlive the back end.
-#[cfg(feature = "cust")]
 #[cfg_attr(warpsafe_gpu, allow(unused_variables))]
 pub unsafe fn gpu_on(stream: *mut std::ffi::c_void) -> Result<Arc<dyn Backend>, Error> {
     #[cfg(warpsafe_gpu)]

@@ -56,6 +56,14 @@ impl<const SHARED: bool> Address for HostAddress<SHARED> {
 pub fn unroll(_count: u32) {}
 
 #[inline]
+pub fn prefetch(_address: u64) {}
+
+#[inline]
+pub fn settle(word: u32) -> u32 {
+    word
+}
+
+#[inline]
 pub fn buffer(bits: u64, _is_writable: bool) -> GlobalAddress {
     HostAddress { pointer: ptr::with_exposed_provenance_mut(bits as usize), owner: 0 }
 }

@@ -18,7 +18,7 @@ pub use nvptx::{marker, words};
 #[cfg(not(target_arch = "nvptx64"))]
 pub use {core::sync::atomic as words, marked::marker};
 
-pub use marker::{add_f32, add_f64, approximate, barrier, raw as raw_access, unroll};
+pub use marker::{add_f32, add_f64, approximate, barrier, prefetch, raw as raw_access, settle, unroll};
 
 /// A thread stops at the first use of a load, so only the loads before that overlap.
 pub const READS_AHEAD: bool = true;

@@ -65,6 +65,10 @@ impl Backend for Cpu {
         MAX_SHARED_BYTES
     }
 
+    fn cache_bytes(&self) -> usize {
+        0
+    }
+
     fn resident_blocks(
         &self,
         kernel: &Identity,

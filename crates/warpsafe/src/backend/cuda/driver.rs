@@ -29,7 +29,6 @@ pub fn open(index: usize) -> Result<Arc<CudaContext>, Error> {
 /// # Safety
 ///
 /// The stream must outlive the result.
-#[cfg(feature = "cust")]
 pub unsafe fn borrow(stream: sys::CUstream) -> Result<Arc<cudarc::driver::CudaStream>, Error> {
     const ACTION: &str = "use the stream";
     let (mut owner, mut index) = (std::ptr::null_mut(), 0);

@@ -20,13 +20,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use warpsafe_abi::image::CompiledKernel;
 
-#[cfg(feature = "cust")]
 pub use driver::borrow;
 
 pub struct Gpu {
     name: String,
     processors: usize,
     max_shared_bytes: usize,
+    cache_bytes: usize,
     total_bytes: usize,
     modules: Mutex<HashMap<TypeId, Module>>,
     reports: Reports,
@@ -46,6 +46,7 @@ impl Gpu {
             name: format!("{} (GPU {index}, sm_{major}{minor})", context.name().doing("query the GPU")?),
             processors: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             max_shared_bytes: attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            cache_bytes: attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
             total_bytes: context.total_mem().doing("query the GPU")?,
             modules: Mutex::default(),
             reports: Reports::new(&stream)?,
@@ -104,6 +105,10 @@ impl Backend for Gpu {
 
     fn max_shared_bytes(&self) -> usize {
         self.max_shared_bytes
+    }
+
+    fn cache_bytes(&self) -> usize {
+        self.cache_bytes
     }
 
     fn resident_blocks(

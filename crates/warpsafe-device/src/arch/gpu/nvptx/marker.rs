@@ -283,6 +283,14 @@ pub fn raw(_address: u64) {}
 pub fn unroll(_count: u32) {}
 
 #[inline(always)]
+pub fn prefetch(_address: u64) {}
+
+#[inline(always)]
+pub fn settle(word: u32) -> u32 {
+    word
+}
+
+#[inline(always)]
 pub fn buffer(address: u64, _is_writable: bool) -> u64 {
     address
 }
