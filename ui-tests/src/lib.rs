@@ -4,6 +4,9 @@
 #[doc = include_str!("../../README.md")]
 mod readme {}
 
+#[doc = include_str!("../../book/src/algorithms.md")]
+mod algorithms {}
+
 #[doc = include_str!("../../book/src/build.md")]
 mod build {}
 

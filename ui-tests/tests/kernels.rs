@@ -70,6 +70,7 @@ fn the_kernels_of_the_book_build_as_it_says() {
             examples.insert(name, format!("fn main() {{ _ = (|| {{ {code} }})(); }}\n"));
         }
     }
+    project.use_algorithms();
     write_modules(&project, &examples);
     project.cargo("check").succeeds();
 

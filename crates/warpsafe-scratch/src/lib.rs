@@ -12,6 +12,9 @@ use std::{env, fs};
 /// The source of the first program, whose kernel is `reverse`.
 pub const FIRST_PROGRAM: &str = include_str!("../../../examples/tour/src/bin/reverse.rs");
 
+/// The source of a program that uses warpsafe-algo.
+const TOTALS_PROGRAM: &str = include_str!("../../../examples/tour/src/bin/totals.rs");
+
 /// What `PROBE` stands for in [`Project::write_all`].
 const PROBE: &str = include_str!("probe.rs");
 
@@ -60,6 +63,13 @@ impl Project {
              [dependencies]\nwarpsafe = {{ {runtime} }}\n"
         );
         self.write("Cargo.toml", &manifest);
+    }
+
+    /// Makes this a program that uses warpsafe-algo's sum and scan.
+    pub fn use_algorithms(&self) {
+        let path = workspace().join("crates/warpsafe-algo");
+        self.write("Cargo.toml", &format!("{}warpsafe-algo.path = {path:?}\n", self.read("Cargo.toml")));
+        self.write("src/main.rs", TOTALS_PROGRAM);
     }
 
     /// Where a file of the project is.
