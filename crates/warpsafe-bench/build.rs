@@ -1,5 +1,8 @@
-//! Compiles the kernels to PTX.
+//! Compiles the kernels that the benchmarks launch.
 
 fn main() {
-    warpsafe_build::build();
+    // They take a minute, and only a release build is worth timing.
+    if std::env::var("PROFILE").is_ok_and(|profile| profile == "release") {
+        warpsafe_build::build();
+    }
 }

@@ -28,9 +28,10 @@ fn clock(runs: u32, mut work: impl FnMut() -> Result<()>) -> Result<std::time::D
 
 /// Only the host's time is counted: each side waits for the GPU after its clock stops.
 fn launch() -> Result<Row> {
-    let (device, peer) = (Device::gpu(0)?, Peer::compile(SAXPY)?);
+    let (device, peer) = (Device::gpu(0)?, Peer::open()?);
     let (x, mut y) = (device.zeros(1)?, device.zeros(1)?);
-    let (function, buffer) = (peer.module.load_function("saxpy")?, peer.stream.alloc_zeros::<f32>(2)?);
+    let (function, buffer) =
+        (peer.compile(SAXPY)?.load_function("saxpy")?, peer.stream.alloc_zeros::<f32>(2)?);
     let (mut a, mut from, mut len) = (1.0_f32, buffer.device_ptr(&peer.stream).0, 1_usize);
     let mut to = from + 4;
     let mut arguments =

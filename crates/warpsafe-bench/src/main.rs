@@ -1,5 +1,6 @@
 //! Times warpsafe beside its peers, in one run. It needs `nvcc` on the path.
 
+mod algo;
 mod builds;
 mod chart;
 mod host;
@@ -14,13 +15,26 @@ use std::io;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() {
-    let suite = Arg::new("suite").value_parser(["twins", "host", "builds", "chart"]).default_value("twins");
+    let suite = Arg::new("suite")
+        .value_parser(["twins", "algo", "algo-untuned", "host", "builds", "chart"])
+        .default_value("twins");
     let options = Command::new("warpsafe-bench")
-        .about(
-            "Times warpsafe beside its peers. It needs nvcc on the path, and for `twins` and `host` a GPU.",
+        .about("Times warpsafe beside its peers. It needs nvcc on the path, and a GPU for all but `builds`.")
+        .arg(suite.help("The suite to run. `chart` turns a suite's --tsv, on standard input, into an SVG"))
+        .arg(Arg::new("only").long("only").value_name("TEXT").help("Run only the cases whose name has TEXT"))
+        .arg(
+            Arg::new("no-torch")
+                .long("no-torch")
+                .action(ArgAction::SetTrue)
+                .help("Leave PyTorch out of the peers"),
         )
-        .arg(suite.help("The suite to run. `chart` turns the twins' --tsv, on standard input, into an SVG"))
-        .arg(Arg::new("only").long("only").value_name("TEXT").help("Run only the twins whose name has TEXT"))
+        .arg(
+            Arg::new("peers")
+                .long("peers")
+                .value_name("DIRECTORY")
+                .default_value("target/peers")
+                .help("Where CUB and cuBLAS are kept once they are compiled"),
+        )
         .arg(Arg::new("tsv").long("tsv").action(ArgAction::SetTrue).help("Print tab-separated values"))
         .get_matches();
     if let Err(error) = run(&options) {
@@ -35,6 +49,9 @@ fn run(options: &ArgMatches) -> Result<()> {
         "chart" => return chart::draw(&io::read_to_string(io::stdin())?).map(|svg| print!("{svg}")),
         "builds" => builds::run()?,
         "host" => host::run()?,
+        suite @ ("algo" | "algo-untuned") => {
+            algo::run(suite == "algo", text("only"), text("peers").as_ref(), !options.get_flag("no-torch"))?
+        }
         _ => twins::run(text("only"))?,
     };
     (if options.get_flag("tsv") { table::print_tsv } else { table::print })(&rows);

@@ -19,15 +19,16 @@ pub fn print_tsv(rows: &[Row]) {
 
 pub fn print(rows: &[Row]) {
     println!(
-        "{:<38} {:>10} {:>6} {:>10} {:>10} {:>6}",
+        "{:<50} {:>10} {:>13} {:>10} {:>10} {:>6}",
         "case", "ours (us)", "peer", "peer (us)", "floor (us)", "ratio"
     );
     for Row { case, ours_us, peer, peer_us, floor_us, .. } in rows {
         println!(
-            "{case:<38} {ours_us:>10.2} {peer:>6} {peer_us:>10.2} {floor_us:>10.2} {:>6.3}",
+            "{case:<50} {ours_us:>10.2} {peer:>13} {peer_us:>10.2} {floor_us:>10.2} {:>6.3}",
             ours_us / peer_us
         );
     }
     let logs = rows.iter().map(|row| (row.ours_us / row.peer_us).ln());
-    println!("geometric mean of the ratios: {:.3}", (logs.sum::<f64>() / rows.len() as f64).exp());
+    let mean = (logs.sum::<f64>() / rows.len() as f64).exp();
+    println!("geometric mean of the ratios: {mean:.3}, a speed-up of {:.2}", mean.recip());
 }

@@ -61,6 +61,17 @@ pub fn run() -> Result<Vec<Row>> {
     let [many, few, one] =
         timing::once_each([&mut || rebuild(200, 200), &mut || rebuild(20, 20), &mut || rebuild(200, 1)])?;
 
+    project.use_algorithms();
+    project.write("twin.cu", include_str!("totals.cu"));
+    project.cargo("build").succeeds();
+    let change = |old: &str| {
+        edits.set(edits.get() + 1);
+        project.edit("src/main.rs", old, &format!("{old} + {}", edits.get()));
+        Ok(clock(|| project.cargo("build").succeeds()))
+    };
+    let [closure, host_code, cub] =
+        timing::once_each([&mut || change("x * x"), &mut || change("..4"), &mut || nvcc(&[])])?;
+
     let row = |case: &str, ours_us, peer, peer_us| Row {
         suite: "builds",
         case: case.into(),
@@ -75,6 +86,8 @@ pub fn run() -> Result<Vec<Row>> {
         row("edit to output", to_output, "nvcc", compile_and_link),
         row("200 new kernels", many, "20", few),
         row("one edit among 200", one, "200", many),
+        row("reduce and scan: edit their closure", closure, "nvcc", cub),
+        row("reduce and scan: edit the host's code", host_code, "nvcc", cub),
     ])
 }
 

@@ -13,7 +13,7 @@ use warpsafe_examples::compute::{SHA_ROUNDS, SHA_START};
 pub fn run(only: &str) -> Result<Vec<Row>> {
     let device = Device::gpu(0)?;
     eprintln!("on {device}");
-    let bench = Bench::new(device, Peer::compile(&source())?)?;
+    let bench = Bench::new(device, Peer::open()?, &source())?;
     let mut rows = Vec::new();
     for (name, sizes, case) in cases::ALL.iter().filter(|(name, ..)| name.contains(only)) {
         for &size in sizes {

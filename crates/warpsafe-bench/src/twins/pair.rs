@@ -2,8 +2,10 @@
 
 use crate::peer::Peer;
 use crate::{Result, timing};
-use cudarc::driver::{CudaSlice, DevicePtr, LaunchArgs, LaunchConfig, PushKernelArg, result};
+use cudarc::driver::{CudaModule, CudaSlice, DevicePtr, LaunchArgs, LaunchConfig, PushKernelArg, result};
 use std::cell::RefCell;
+use std::sync::Arc;
+use warpsafe::bits::{bytes_of, bytes_of_mut, zeroed};
 use warpsafe::{Bits, Buffer, Device, Matrix, Shape};
 use warpsafe_examples::compute::Filter;
 
@@ -16,6 +18,7 @@ const LAUNCHES_IN_ONE_CLEAR: u32 = 32;
 pub struct Bench {
     pub device: Device,
     pub peer: Peer,
+    twins: Arc<CudaModule>,
     /// Clearing it keeps the GPU busy while the host queues the launches that are to be timed.
     ballast: RefCell<Pair<[u8]>>,
 }
@@ -63,11 +66,6 @@ pub struct Work {
     pub flops: usize,
 }
 
-fn bytes_of<T: Bits>(data: &[T]) -> &[u8] {
-    // SAFETY: `Bits` has no padding.
-    unsafe { std::slice::from_raw_parts(data.as_ptr().cast(), size_of_val(data)) }
-}
-
 fn agree([ours, theirs]: [Vec<u32>; 2], same: impl Fn(u32, u32) -> bool) -> Result<()> {
     match (0..ours.len()).find(|&i| !same(ours[i], theirs[i])) {
         Some(i) => Err(format!("word {i} is {:#x}, but the twin's is {:#x}", ours[i], theirs[i]).into()),
@@ -76,10 +74,10 @@ fn agree([ours, theirs]: [Vec<u32>; 2], same: impl Fn(u32, u32) -> bool) -> Resu
 }
 
 impl Bench {
-    pub fn new(device: Device, peer: Peer) -> Result<Self> {
+    pub fn new(device: Device, peer: Peer, source: &str) -> Result<Self> {
         let ballast =
             Pair { ours: device.zeros(BALLAST_BYTES)?, theirs: peer.stream.alloc_zeros(BALLAST_BYTES)? };
-        Ok(Self { device, peer, ballast: ballast.into() })
+        Ok(Self { device, twins: peer.compile(source)?, peer, ballast: ballast.into() })
     }
 
     pub fn pair<T: Bits>(&self, data: &[T]) -> Result<Pair<[T]>> {
@@ -96,13 +94,9 @@ impl Bench {
     }
 
     pub fn poisoned<T: Bits>(&self, len: usize) -> Result<Pair<[T]>> {
-        let mut poison = std::mem::MaybeUninit::<T>::uninit();
-        // SAFETY: any bytes are valid `Bits`.
-        let poison = unsafe {
-            poison.as_mut_ptr().write_bytes(POISON, 1);
-            poison.assume_init()
-        };
-        self.pair(&vec![poison; len])
+        let mut poison = vec![zeroed(); len];
+        bytes_of_mut(&mut poison).fill(POISON);
+        self.pair(&poison)
     }
 
     /// Each side's result, as words.
@@ -140,7 +134,7 @@ impl Bench {
         twin: Twin,
         work: Work,
     ) -> Result<Measured> {
-        let function = self.peer.module.load_function(twin.name)?;
+        let function = self.twins.load_function(twin.name)?;
         let mut launch: LaunchArgs = self.peer.stream.launch_builder(&function);
         let (stream, mut refill) = (&self.peer.stream, None);
         for argument in twin.arguments {
