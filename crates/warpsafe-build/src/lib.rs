@@ -16,8 +16,7 @@ mod outer;
 
 use std::path::PathBuf;
 
-/// Builds the kernels with the default settings. Call it first in `main`, since the build runs the
-/// script again as its own helper.
+/// Builds the kernels with the default settings.
 pub fn build() {
     Build::new().run();
 }
@@ -62,6 +61,6 @@ impl Build {
         #[cfg(warpsafe_gpu)]
         println!("cargo::rustc-env=WARPSAFE_PTX_DIR=");
         #[cfg(not(warpsafe_gpu))]
-        outer::main(self.architecture.as_deref(), || foreign.map(|build| build()));
+        outer::main(self.architecture.as_deref(), foreign.map(|build| build()));
     }
 }

@@ -134,3 +134,28 @@ fn an_error_that_only_the_device_build_has_reaches_the_launch() {
     let refusal = project.cargo("run").succeeds().stdout;
     assert!(refusal.contains("the device build failed:\nerror: not for a GPU"), "{refusal}");
 }
+
+#[test]
+fn a_script_may_read_cargos_variables_before_it_builds() {
+    let project = project!("conditional");
+    project.write_all(
+        r#"
+        --- build.rs
+        fn main() {
+            if std::env::var("PROFILE").is_ok() {
+                warpsafe_build::Build::new().architecture("sm_86").run();
+            }
+        }
+        --- src/main.rs
+        use warpsafe::prelude::*;
+        #[kernel]
+        fn idle(_: Block<32>) {}
+        fn main() { println!("mark: {}", warpsafe::compiled(idle).unwrap().ptx.contains(".target sm_86")); }
+        #[test]
+        fn unit() { main() }
+        "#,
+    );
+    assert_eq!(project.cargo("run").marks(), "true");
+    // Here it is the link that repeats the device build.
+    assert_eq!(project.cargo("test -- --nocapture").marks(), "true");
+}

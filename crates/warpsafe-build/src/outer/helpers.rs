@@ -2,12 +2,12 @@
 //! it runs the compiler in a process that LLVM is free to abort. `link.rs` has its role in the host's link.
 
 use super::process::Process;
-use super::{Result, at, compile, link, rebuild, write};
+use super::{Result, at, compile, fail, link, rebuild, write};
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, process};
 
 pub const ROLE: &str = "WARPSAFE_BUILD_ROLE";
 pub const RUSTC: &str = "rustc";
@@ -33,16 +33,29 @@ const BITCODE_FLAGS: [&str; 9] = [
     "-Clinker-flavor=gcc",
 ];
 
-pub fn run_if_asked(architecture: Option<&str>) -> Option<Result<()>> {
-    let arguments: Vec<OsString> = env::args_os().skip(1).collect();
-    if let Some(result) = link::run_if_asked(&arguments) {
+/// Runs before the script's `main`, which need not reach `build` without the variables that cargo gives a script.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static START: extern "C" fn() = {
+    extern "C" fn start() {
+        let line = Process(process::id()).command_line().unwrap_or_else(fail);
+        if let Some(result) = line.split_first().and_then(|(name, rest)| run_if_asked(name.as_ref(), rest)) {
+            result.unwrap_or_else(fail);
+            process::exit(0);
+        }
+    }
+    start
+};
+
+fn run_if_asked(program: &Path, arguments: &[OsString]) -> Option<Result<()>> {
+    if let Some(result) = link::run_if_asked(program, arguments) {
         return Some(result);
     }
     match env::var(ROLE).ok().filter(|_| !arguments.is_empty())?.as_str() {
-        RUSTC => Some(rustc(&arguments)),
-        LINKER => Some(record_link(arguments)),
-        COMPILER => Some(compile::in_child(&arguments)),
-        REBUILD => Some(rebuild(architecture, Process(arguments[0].to_str()?.parse().ok()?))),
+        RUSTC => Some(rustc(arguments)),
+        LINKER => Some(record_link(arguments.into())),
+        COMPILER => Some(compile::in_child(arguments)),
+        REBUILD => Some(rebuild(Process(arguments[0].to_str()?.parse().ok()?))),
         _ => None,
     }
 }

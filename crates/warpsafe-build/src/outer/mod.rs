@@ -25,24 +25,14 @@ use warpsafe_compiler::Architecture;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-pub fn main(architecture: Option<&str>, foreign: impl FnOnce() -> Option<PathBuf>) {
-    let helped = helpers::run_if_asked(architecture);
-    let is_helper = helped.is_some();
-    match helped.unwrap_or_else(|| build(architecture, foreign())) {
-        Ok(()) if is_helper => exit(0),
-        Ok(()) => {}
-        Err(error) => {
-            eprintln!(
-                "{}",
-                if error.to_string().starts_with("error") {
-                    error.to_string()
-                } else {
-                    format!("error: {error}")
-                }
-            );
-            exit(1);
-        }
-    }
+pub fn main(architecture: Option<&str>, foreign: Option<PathBuf>) {
+    build(architecture, foreign).unwrap_or_else(fail);
+}
+
+fn fail<T>(error: Box<dyn Error>) -> T {
+    let text = error.to_string();
+    eprintln!("{}{text}", if text.starts_with("error") { "" } else { "error: " });
+    exit(1)
 }
 
 fn build(architecture: Option<&str>, foreign: Option<PathBuf>) -> Result<()> {
@@ -51,31 +41,33 @@ fn build(architecture: Option<&str>, foreign: Option<PathBuf>) -> Result<()> {
     // Those that earlier links made are out of date too.
     _ = fs::remove_dir_all(package.out.join("kernels"));
     foreign::remember(&package, foreign)?;
+    let architecture = choose(architecture)?;
     let built = make_objects(&package, architecture)?;
 
     // Cargo would print these above an error, so they come last.
-    link::prepare(&package)?;
+    link::prepare(&package, architecture)?;
     println!("cargo::rustc-env=WARPSAFE_PTX_DIR={}", package.ptx_directory.display());
     watch::run(&package, &built)
 }
 
 /// For a link by `cargo`, which has chosen other packages, features or targets than the script saw.
-fn rebuild(architecture: Option<&str>, cargo: Process) -> Result<()> {
+fn rebuild(cargo: Process) -> Result<()> {
     let package = Package::from_environment(cargo)?;
     let _lock = package.lock()?;
     // Another of the package's links may have had the lock first.
     if !link::are_fresh(&package.objects(), cargo) {
-        make_objects(&package, architecture)?;
+        make_objects(&package, choose(None)?)?;
         link::mark_fresh(&package.objects(), cargo)?;
     }
     Ok(())
 }
 
-fn make_objects(package: &Package, architecture: Option<&str>) -> Result<Built> {
+fn choose(architecture: Option<&str>) -> Result<Architecture> {
     let chosen = env::var("WARPSAFE_ARCH").ok().filter(|name| !name.is_empty());
-    let architecture: Architecture =
-        chosen.as_deref().or(architecture).map(str::parse).transpose()?.unwrap_or_default();
+    Ok(chosen.as_deref().or(architecture).map(str::parse).transpose()?.unwrap_or_default())
+}
 
+fn make_objects(package: &Package, architecture: Architecture) -> Result<Built> {
     let built = device_build::run(package)?;
     let foreign = foreign::find(package, &built)?;
     let images = compile::images(package, &built, architecture, foreign.as_deref())?;

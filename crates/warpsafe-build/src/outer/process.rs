@@ -33,9 +33,15 @@ impl Process {
         self.link("cwd")
     }
 
-    pub fn arguments(self) -> Result<Vec<String>> {
+    /// The program's name, then its arguments.
+    pub fn command_line(self) -> Result<Vec<OsString>> {
         let line = self.read("cmdline")?;
-        Ok(String::from_utf8_lossy(&line).split_terminator('\0').skip(1).map(String::from).collect())
+        let words = line.strip_suffix(&[0]).unwrap_or(&line).split(|&byte| byte == 0);
+        Ok(words.map(|word| OsStr::from_bytes(word).into()).collect())
+    }
+
+    pub fn arguments(self) -> Result<Vec<String>> {
+        Ok(self.command_line()?.iter().skip(1).map(|word| word.to_string_lossy().into()).collect())
     }
 
     pub fn environment(self) -> Result<BTreeMap<OsString, OsString>> {
