@@ -7,6 +7,7 @@ pub use local_arrays::local_arrays;
 
 use crate::lower::Checks;
 use crate::prepare::Request;
+use std::thread;
 
 const ACCESSES: [&str; 4] = ["ld", "st", "atom", "red"];
 const SPACES: [&str; 5] = ["global", "shared", "local", "param", "const"];
@@ -16,10 +17,12 @@ const SPACES: [&str; 5] = ["global", "shared", "local", "param", "const"];
 pub fn costs(request: &Request, shared_bytes: u64, checks: Option<&Checks>, ptx: &str) -> String {
     let target =
         ptx.lines().find_map(|line| line.strip_prefix(".target ")?.split(',').next()).unwrap_or_default();
-    let count = |is_counted: fn(&[&str]) -> bool| opcodes(ptx).filter(|parts| is_counted(parts)).count();
-    let barriers = count(|parts| ["bar", "barrier"].contains(&parts[0]) && !parts.contains(&"warp"));
-    let generic = count(|parts| ACCESSES.contains(&parts[0]) && !parts.iter().any(|it| SPACES.contains(it)));
-    let local_bytes: u64 = ptx.lines().filter_map(local_bytes).sum();
+    // ptxas takes the longest, so the counting goes on beside it.
+    let (usage, (barriers, generic), local_bytes) = thread::scope(|scope| {
+        let usage = scope.spawn(|| ptxas::usage(ptx, target));
+        let (counts, local_bytes) = (count(ptx), ptx.lines().filter_map(local_bytes).sum::<u64>());
+        (usage.join().expect("it does not panic"), counts, local_bytes)
+    });
     let places = checks.into_iter().flatten().map(|check| match check {
         Some((file, line, column)) => {
             format!("    {}:{line}:{column}\n", file.replace(char::is_control, " "))
@@ -28,23 +31,32 @@ pub fn costs(request: &Request, shared_bytes: u64, checks: Option<&Checks>, ptx:
     });
     format!(
         "kernel: {}\ntarget: {target}\nthreads in a block: {}\nshared bytes: {}\nlocal bytes: {local_bytes}\n\
-        barriers: {barriers}\ngeneric accesses: {generic}\n{}checks left: {}\n{}",
+        barriers: {barriers}\ngeneric accesses: {generic}\n{usage}checks left: {}\n{}",
         request.name,
         request.block_threads,
         shared_bytes,
-        ptxas::usage(ptx, target),
         checks.map_or("unknown".into(), |checks| checks.len().to_string()),
         String::from_iter(places),
     )
 }
 
-/// Each as its parts, such as `ld`, `shared`, `cta` and `b32`. Inline PTX has several to a line.
-fn opcodes(ptx: &str) -> impl Iterator<Item = Vec<&str>> {
+/// The barriers of a block, and the accesses that name no address space.
+fn count(ptx: &str) -> (usize, usize) {
+    let (mut barriers, mut generic) = (0, 0);
+    for (name, qualifiers) in opcodes(ptx).filter_map(|opcode| opcode.split_once('.')) {
+        let has = |any: &[&str]| qualifiers.split(['.', ':']).any(|qualifier| any.contains(&qualifier));
+        barriers += usize::from(["bar", "barrier"].contains(&name) && !has(&["warp"]));
+        generic += usize::from(ACCESSES.contains(&name) && !has(&SPACES));
+    }
+    (barriers, generic)
+}
+
+/// Such as `ld.shared::cta.b32`. Inline PTX has several to a line.
+fn opcodes(ptx: &str) -> impl Iterator<Item = &str> {
     let statements = ptx.lines().flat_map(|line| line.split("//").take(1)).flat_map(|line| line.split(';'));
-    let words = statements.filter_map(|statement| {
+    statements.filter_map(|statement| {
         statement.split([' ', '\t', '{', '}']).find(|word| !word.is_empty() && !word.starts_with('@'))
-    });
-    words.map(|word| Vec::from_iter(word.split(['.', ':']))).filter(|parts| parts.len() > 1)
+    })
 }
 
 /// A function declares all its variables as one array of bytes.
