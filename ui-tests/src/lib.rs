@@ -25,6 +25,12 @@ mod local_memory {}
 #[doc = include_str!("../../book/src/first-kernel.md")]
 mod first_kernel {}
 
+#[doc = include_str!("../../book/src/graphs.md")]
+mod graphs {}
+
+#[doc = include_str!("../../book/src/streams.md")]
+mod streams {}
+
 #[doc = include_str!("../../book/src/language.md")]
 mod language {}
 

@@ -63,6 +63,8 @@ pub struct CompiledKernel<'a> {
     pub report: &'a str,
     /// What makes it slow, as rustc would print it. A program's own image leaves this out.
     pub warnings: &'a str,
+    /// Its [description](crate::export), if it is exported. A program's own image leaves this out.
+    pub export: &'a str,
 }
 
 /// A place in the source.
@@ -108,7 +110,7 @@ impl Record<'_> {
                 out.number(kernel.shared_bytes)
                     .number(kernel.cooperative.into())
                     .number(kernel.open_stack.into());
-                out.text(kernel.report).text(kernel.warnings);
+                out.text(kernel.report).text(kernel.warnings).text(kernel.export);
             }
         }
     }
@@ -160,6 +162,7 @@ impl<'a> Reader<'a> {
                 open_stack: self.number()? != 0,
                 report: self.text()?,
                 warnings: self.text()?,
+                export: self.text()?,
             })),
             _ => None,
         }
@@ -203,6 +206,7 @@ mod tests {
             open_stack: false,
             report: "barriers 1",
             warnings: "slow",
+            export: "32 nothing",
         });
         let package = Package { name: "app", version: "0.1.0", features: "a,b" };
         let all = [kernel, Record::Host(package), Record::Device(package), Record::Failure("no")];

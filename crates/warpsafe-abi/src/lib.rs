@@ -7,6 +7,8 @@
 extern crate alloc;
 
 mod collective;
+#[cfg(not(target_arch = "nvptx64"))]
+pub mod export;
 pub mod foreign;
 #[cfg(not(target_arch = "nvptx64"))]
 pub mod image;
@@ -23,3 +25,6 @@ pub const MAX_SHARED_BYTES: usize = 227 * 1024;
 
 /// The most bytes of arguments in one launch.
 pub const MAX_PARAMETER_BYTES: usize = 4096;
+
+/// The stack that a thread gets if the driver cannot size it. In the default of 1 KiB, a float cannot even be formatted.
+pub const OPEN_STACK_BYTES: usize = 8 << 10;

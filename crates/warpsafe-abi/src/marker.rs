@@ -79,8 +79,12 @@ markers! {
     LocalMemory: safe fn allow_local_memory();
     /// Does nothing. The kernel's blocks are numbered in the order in which they start.
     InOrder: safe fn in_order();
+    /// Does nothing. The kernel of this name is exported, with this description. Both are whole constants.
+    Export: safe fn export(name: *const u8, description: *const u8);
     /// Gives this block the next number. The compiler has all its threads call this first.
     Ticket: unsafe fn ticket() -> u32;
+    /// Whether the kernel is exported: a constant.
+    IsExported: safe fn is_exported() -> bool;
     /// Whether the kernel calls `fast_math`: a constant.
     IsFastMath: safe fn is_fast_math() -> bool;
     /// The number in the name of the architecture: a constant.

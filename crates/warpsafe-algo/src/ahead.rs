@@ -13,7 +13,7 @@ pub struct Lead(pub usize);
 
 impl Algorithms<'_> {
     pub(crate) fn lead(&self) -> Lead {
-        Lead(self.device.cache_bytes() / PART_OF_CACHE)
+        Lead(self.device.properties().cache_bytes / PART_OF_CACHE)
     }
 }
 

@@ -39,12 +39,12 @@ impl Algorithms<'_> {
         bin_of: F,
         counts: &mut Buffer<[C]>,
     ) -> Result {
-        let (bins, room) = (counts.len(), self.device.max_shared_bytes() / size_of::<u32>());
+        let (bins, room) = (counts.len(), self.device.properties().max_shared_bytes / size_of::<u32>());
         macro_rules! launch {
             ($kernel:expr, $cells:expr, $($argument:expr),*) => {{
                 // A block has to count enough to be worth its cells.
                 let wanted = input.len().div_ceil($cells.max(THREADS * RUNS));
-                let resident = self.device.resident_blocks($kernel, $cells * size_of::<u32>())?;
+                let resident = self.device.occupancy($kernel, $cells * size_of::<u32>())?.resident_blocks;
                 let size = Launch::Blocks(wanted.min(resident).max(input.len().div_ceil(MAX_SHARE)));
                 self.device.launch($kernel, size, (input, bin_of, $($argument,)* SharedLen($cells), counts))
             }};

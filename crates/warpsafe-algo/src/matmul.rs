@@ -44,7 +44,7 @@ impl Algorithms<'_> {
         let parts = (BUSY_TILES / tiles.max(1)).min(slabs / MIN_SLABS).max(1);
         let slabs = slabs.div_ceil(parts).next_multiple_of(THREADS / SMALL) as u32;
         let cut = Cut { band: c.rows().next_multiple_of(SMALL) as u32, slabs };
-        if parts == 1 && cols == c.cols() {
+        if parts == 1 && is_in_quads(c) {
             return self.multiply(a, b, cut, c);
         }
         let mut sums = self.scratch_matrix((parts - 1) * cut.band as usize + c.rows(), cols)?;
@@ -52,11 +52,11 @@ impl Algorithms<'_> {
         self.add_bands(&sums, cut.band, c)
     }
 
-    /// A copy of `matrix` with `cols` columns, unless it has that many.
+    /// A copy of `matrix` with `cols` columns, unless its own rows are whole quads.
     #[inline]
     #[track_caller]
     fn widened(&self, matrix: &Buffer<Matrix<f32>>, cols: usize) -> Result<Option<Scratch<'_, Matrix<f32>>>> {
-        if matrix.cols() == cols {
+        if is_in_quads(matrix) {
             return Ok(None);
         }
         let mut copy = self.scratch_matrix(matrix.rows(), cols)?;
@@ -89,6 +89,11 @@ impl Algorithms<'_> {
             self.device.launch(small, c.tiles(SMALL, SMALL), (a, b, cut, c))
         }
     }
+}
+
+#[inline]
+fn is_in_quads(matrix: &Buffer<Matrix<f32>>) -> bool {
+    (matrix.cols() | matrix.pitch()).is_multiple_of(4)
 }
 
 #[inline]

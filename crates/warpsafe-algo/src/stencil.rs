@@ -46,7 +46,13 @@ impl Algorithms<'_> {
         let (mut to, mut other) = if passes % 2 == 1 { (out, &mut *spare) } else { (&mut *spare, out) };
         for pass in 0..passes {
             let steps = most.min(steps - pass * most);
-            let arguments = (if pass == 0 { input } else { &*other }, steps, rule, &mut *to);
+            let arguments = (
+                if pass == 0 { input } else { &*other },
+                steps,
+                rule,
+                to.pitch().is_multiple_of(V),
+                &mut *to,
+            );
             macro_rules! launch {
                 ($fused:ident, $height:literal) => {{
                     let size = Launch::Warps(rows.div_ceil($height) * cols.div_ceil(WIDTH));
@@ -71,6 +77,7 @@ fn advance<const FUSED: usize, const HEIGHT: usize, T: Scalar, Rule: Fn([[T; 3];
     input: Global<Matrix<T>>,
     steps: usize,
     rule: Closure<Rule>,
+    is_out_aligned: bool,
     out: Output<Matrix<T>>,
 ) {
     let (warp, halo) = (block.warp(), HALO_LANES * V);
@@ -89,7 +96,7 @@ fn advance<const FUSED: usize, const HEIGHT: usize, T: Scalar, Rule: Fn([[T; 3];
     let is_inside = top > FUSED && top + HEIGHT + FUSED + BATCH < input.rows();
     let (_, mut out) = out.tile::<HEIGHT, V, _>(Thread);
 
-    if let Some(input) = input.try_cast_rows::<Vec4<T>>().filter(|_| is_inside) {
+    if let Some(input) = input.try_cast_rows::<Vec4<T>>().filter(|_| is_inside && is_out_aligned) {
         let mut out = out.try_cast_rows::<Vec4<T>>().ok();
         let read = |row: i32| *input.get_or((row as u32 as usize, col / V), zeroed());
         let write = |row: usize, cells: [T; V]| {

@@ -26,7 +26,7 @@ fn main() {
             Arg::new("no-torch")
                 .long("no-torch")
                 .action(ArgAction::SetTrue)
-                .help("Leave PyTorch out of the peers"),
+                .help("Leave out all that needs Python"),
         )
         .arg(
             Arg::new("peers")
@@ -48,7 +48,7 @@ fn run(options: &ArgMatches) -> Result<()> {
     let rows = match text("suite") {
         "chart" => return chart::draw(&io::read_to_string(io::stdin())?).map(|svg| print!("{svg}")),
         "builds" => builds::run()?,
-        "host" => host::run()?,
+        "host" => host::run(!options.get_flag("no-torch"))?,
         suite @ ("algo" | "algo-untuned") => {
             algo::run(suite == "algo", text("only"), text("peers").as_ref(), !options.get_flag("no-torch"))?
         }

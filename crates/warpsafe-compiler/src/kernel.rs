@@ -20,6 +20,7 @@ pub struct Compiled {
     pub open_stack: bool,
     pub report: String,
     pub warnings: String,
+    pub export: String,
 }
 
 pub fn compile(
@@ -66,6 +67,7 @@ pub fn compile(
         name: request.name,
         fingerprint: request.fingerprint,
         entry: request.entry,
+        export: request.export.unwrap_or_default(),
         shared_bytes: plan.bytes,
         cooperative: plan.cooperative,
         open_stack: plan.open_stack,
@@ -89,6 +91,7 @@ fn adopt(foreign: &foreign::Module, request: &Request) -> Result<Compiled, Diagn
         open_stack: record.open_stack,
         report: report::costs(request, record.shared_bytes, None, record.ptx),
         warnings: String::new(),
+        export: String::new(),
     })
 }
 

@@ -110,6 +110,7 @@ fn record(compiled: &Compiled, digest: u64) -> CompiledKernel<'_> {
         open_stack: compiled.open_stack,
         report: &compiled.report,
         warnings: &compiled.warnings,
+        export: &compiled.export,
     }
 }
 

@@ -1,8 +1,12 @@
 //! What may be stored in a GPU's memory.
 
+use crate::export::{Kind, Type};
 use crate::layout::{fingerprint, mix};
 use core::marker::PhantomData;
+use core::mem::offset_of;
 use core::num::{NonZero, Saturating, Wrapping};
+#[cfg(feature = "half")]
+use half::{bf16, f16};
 
 /// Plain data, which may live in buffers, arguments and shared memory. Derive it.
 ///
@@ -20,6 +24,10 @@ pub unsafe trait DeviceCopy: Copy + 'static {
     /// A hash of the definition, by which a launch sees that host and device disagree on it.
     #[doc(hidden)]
     const FINGERPRINT: u64 = fingerprint::<Self>("", &[]);
+    /// What it is in a C header.
+    #[doc(hidden)]
+    const LAYOUT_IN_C: Type =
+        Type::of::<Self>("this one, whose `DeviceCopy` is not derived", &[], Kind::Opaque);
 }
 
 /// Data with no padding and no invalid values, so that it can be zeroed, cast and written word by
@@ -62,20 +70,27 @@ macro_rules! alignments {
 alignments!(256 128 64 32 16 8 4 2 1);
 
 macro_rules! plain {
-    ($([$($T:ident)*] $Type:ty;)*) => {$(
+    ($([$($T:ident)*] $Type:ty as $name:expr, $kind:expr;)*) => {$(
         // SAFETY: it holds only its parameters and scalars, each aligned.
         #[diagnostic::do_not_recommend]
         unsafe impl<$($T: DeviceCopy),*> DeviceCopy for $Type {
             const FINGERPRINT: u64 = fingerprint::<Self>(stringify!($Type), &[$($T::FINGERPRINT),*]);
+            const LAYOUT_IN_C: Type = Type::of::<Self>($name, &[$($T::LAYOUT_IN_C),*], $kind);
         }
     )*};
+    ($([$($T:ident)*] $Type:ty;)*) => { plain!($([$($T)*] $Type as stringify!($Type), Kind::Opaque;)*); };
+    ($(($($T:ident $index:tt)*))*) => {
+        plain!($([$($T)*] ($($T,)*) as "Tuple", Kind::Struct(&[$((stringify!($index), offset_of!(Self, $index), $T::LAYOUT_IN_C)),*]);)*);
+    };
 }
 plain! {
-    [] bool; [] char; [] (); [] core::cmp::Ordering;
-    [T] Option<T>; [T E] Result<T, E>; [T] Wrapping<T>; [T] Saturating<T>;
-    [A] (A,); [A B] (A, B); [A B C] (A, B, C); [A B C D] (A, B, C, D);
-    [A B C D E] (A, B, C, D, E); [A B C D E F] (A, B, C, D, E, F);
+    [] bool as "bool", Kind::Number; [] char as "char", Kind::Number; [] () as "Unit", Kind::Opaque;
 }
+plain! {
+    [] core::cmp::Ordering;
+    [T] Option<T>; [T E] Result<T, E>; [T] Wrapping<T>; [T] Saturating<T>;
+}
+plain!((A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) (A 0 B 1 C 2 D 3 E 4) (A 0 B 1 C 2 D 3 E 4 F 5));
 
 macro_rules! numbers {
     (integers $($Type:ty)*) => {
@@ -83,7 +98,7 @@ macro_rules! numbers {
         plain!($([] NonZero<$Type>;)*);
     };
     ($($Type:ty)*) => {$(
-        plain!([] $Type;);
+        plain!([] $Type as stringify!($Type), Kind::Number;);
 
         // SAFETY: every bit pattern is a number.
         #[diagnostic::do_not_recommend]
@@ -95,16 +110,19 @@ macro_rules! numbers {
 numbers!(integers u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 numbers!(f32 f64);
 #[cfg(feature = "half")]
-numbers!(half::f16 half::bf16);
+numbers!(f16 bf16);
 
 // SAFETY: it holds nothing.
 #[diagnostic::do_not_recommend]
-unsafe impl<T: Send + Sync + 'static> DeviceCopy for PhantomData<T> {}
+unsafe impl<T: Send + Sync + 'static> DeviceCopy for PhantomData<T> {
+    const LAYOUT_IN_C: Type = <()>::LAYOUT_IN_C;
+}
 
 // SAFETY: it holds only its elements.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {
     const FINGERPRINT: u64 = mix(T::FINGERPRINT, N as u64);
+    const LAYOUT_IN_C: Type = Type::of::<Self>("Array", &[T::LAYOUT_IN_C], Kind::Array(N));
 }
 
 // SAFETY: an array adds no padding.

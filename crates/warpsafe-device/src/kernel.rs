@@ -2,6 +2,7 @@
 
 #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
 use crate::executor;
+use crate::export::Type;
 use crate::layout::fingerprint;
 use crate::{Block, Parameter, arch};
 use core::mem::offset_of;
@@ -32,6 +33,8 @@ pub trait Kernel<P: Signature>: Copy + Send + Sync + Sealed<P> + 'static {
 pub trait Signature {
     const BLOCK_THREADS: usize;
     const FINGERPRINT: u64;
+    /// Each one's offset in `Raw`, and what it is in a C header.
+    const PARAMETERS: &'static [(usize, Type)];
     type Raw: Copy + 'static;
 }
 
@@ -85,6 +88,7 @@ macro_rules! kernels {
             };
             const FINGERPRINT: u64 =
                 fingerprint::<Self::Raw>("", &[N as u64, $($P::FINGERPRINT, offset_of!(Self::Raw, $index) as u64),*]);
+            const PARAMETERS: &'static [(usize, Type)] = &[$((offset_of!(Self::Raw, $index), $P::IN_C)),*];
             type Raw = ($($P::Raw,)*);
         }
 

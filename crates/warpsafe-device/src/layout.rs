@@ -121,15 +121,15 @@ pub struct Message {
 }
 
 impl Message {
-    const EMPTY: Self = Self { bytes: [0; 1024], len: 0 };
+    pub(crate) const EMPTY: Self = Self { bytes: [0; 1024], len: 0 };
 
-    const fn text(mut self, text: &str) -> Self {
+    pub(crate) const fn text(mut self, text: &str) -> Self {
         self.bytes.split_at_mut(self.len).1.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
         self.len += text.len();
         self
     }
 
-    const fn number(self, number: usize) -> Self {
+    pub(crate) const fn number(self, number: usize) -> Self {
         let mut message = if number >= 10 { self.number(number / 10) } else { self };
         message.bytes[message.len] = b'0' + (number % 10) as u8;
         message.len += 1;

@@ -27,6 +27,8 @@ mod block;
 mod boxes;
 mod data;
 mod division;
+#[doc(hidden)]
+pub mod export;
 pub mod fast;
 #[cfg(feature = "half")]
 mod half;

@@ -1,8 +1,10 @@
 //! How elements are arranged: in a line or in a plane.
 
 use crate::DeviceCopy;
+use crate::export::{Kind, Type};
 use crate::sealed::Sealed;
 use core::marker::PhantomData;
+use core::mem::offset_of;
 
 /// A 2-D array whose size comes from the host; each side is below 2^31. Indexed by `(row, column)`.
 pub struct Matrix<T>(PhantomData<T>);
@@ -31,10 +33,14 @@ impl<T: DeviceCopy> Pointee for T {
 
 /// Sizes that a team must agree on.
 pub trait Extent: Copy + Send + Sync + 'static {
+    const IN_C: Type;
+
     fn words(self) -> [u64; 3];
 }
 
 impl Extent for () {
+    const IN_C: Type = <()>::LAYOUT_IN_C;
+
     #[inline]
     fn words(self) -> [u64; 3] {
         [0, 0, 0]
@@ -42,6 +48,8 @@ impl Extent for () {
 }
 
 impl Extent for usize {
+    const IN_C: Type = Type::of::<Self>("Slice", &[], Kind::Struct(&[("len", 0, usize::LAYOUT_IN_C)]));
+
     #[inline]
     fn words(self) -> [u64; 3] {
         [self as u64, 0, 0]
@@ -80,6 +88,11 @@ impl Rectangle {
         self.cols as usize
     }
 
+    #[inline]
+    pub fn pitch(self) -> usize {
+        self.pitch as usize
+    }
+
     /// A part of this, which must be no larger.
     #[inline]
     pub(crate) fn cut(self, rows: usize, cols: usize) -> Self {
@@ -110,6 +123,16 @@ impl Rectangle {
 }
 
 impl Extent for Rectangle {
+    const IN_C: Type = Type::of::<Self>(
+        "Matrix",
+        &[],
+        Kind::Struct(&[
+            ("rows", offset_of!(Self, rows), u32::LAYOUT_IN_C),
+            ("cols", offset_of!(Self, cols), u32::LAYOUT_IN_C),
+            ("pitch", offset_of!(Self, pitch), u32::LAYOUT_IN_C),
+        ]),
+    );
+
     #[inline]
     fn words(self) -> [u64; 3] {
         [self.rows as u64, self.cols as u64, self.pitch as u64]

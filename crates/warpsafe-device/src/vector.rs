@@ -1,5 +1,6 @@
 //! Vector types with CUDA's sizes and alignments.
 
+use crate::export::{Kind, Type};
 use crate::layout::fingerprint;
 use crate::sealed::Sealed;
 use crate::{Bits, DeviceCopy};
@@ -86,6 +87,8 @@ macro_rules! vectors {
         #[diagnostic::do_not_recommend]
         unsafe impl<T: Scalar> DeviceCopy for $Vec<T> {
             const FINGERPRINT: u64 = fingerprint::<Self>(stringify!($Vec), &[T::FINGERPRINT]);
+            const LAYOUT_IN_C: Type =
+                Type::of::<Self>(stringify!($Vec), &[T::LAYOUT_IN_C], Kind::Struct(&[("elements", 0, <[T; $len]>::LAYOUT_IN_C)]));
         }
 
         #[cfg(feature = "cust")]

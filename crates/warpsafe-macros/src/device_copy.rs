@@ -41,6 +41,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     let parts = fields
         .iter()
         .map(|Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as ::warpsafe::DeviceCopy>::FINGERPRINT));
+    let in_c = in_c(input);
     let records = crate::records::of_this_crate();
     quote! {
         #errors
@@ -50,8 +51,29 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         #[diagnostic::do_not_recommend]
         unsafe impl #generics ::warpsafe::DeviceCopy for #name #arguments #bounds {
             const FINGERPRINT: u64 = ::warpsafe::__private::fingerprint::<Self>(#definition, &[#(#parts),*]);
+            const LAYOUT_IN_C: ::warpsafe::__private::Type = #in_c;
         }
     }
+}
+
+/// An expression of type `export::Type`.
+fn in_c(input: &DeriveInput) -> TokenStream {
+    let kind = match &input.data {
+        Data::Struct(data) => {
+            let members = data.fields.iter().zip(data.fields.members()).map(|(Field { ty, .. }, member)| {
+                let ty = quote_spanned!(ty.span()=> <#ty as ::warpsafe::DeviceCopy>::LAYOUT_IN_C);
+                quote!((::core::stringify!(#member), ::core::mem::offset_of!(Self, #member), #ty))
+            });
+            quote!(Struct(&[#(#members),*]))
+        }
+        _ => quote!(Opaque),
+    };
+    let (name, arguments) = (input.ident.to_string(), input.generics.type_params().map(|it| &it.ident));
+    quote!(::warpsafe::__private::Type::of::<Self>(
+        #name,
+        &[#(<#arguments as ::warpsafe::DeviceCopy>::LAYOUT_IN_C),*],
+        ::warpsafe::__private::Kind::#kind,
+    ))
 }
 
 /// One constant for each declared number, so that each error points at its own.

@@ -12,7 +12,7 @@ use syn::{Expr, FnArg, GenericParam, ItemFn, ReturnType, Safety, Signature, Type
 const MAX_PARAMETERS: usize = 12;
 
 pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
-    let mut errors = Errors::default();
+    let (mut errors, mut export) = (Errors::default(), None);
     let options = syn::meta::parser(|option| {
         let request = if option.path.is_ident("fast_math") {
             parse_quote!(::warpsafe::__private::by_machine! {
@@ -26,14 +26,19 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
                 nvptx { ::core::compile_error!("rust-cuda cannot number blocks `in_order`"); }
                 cpu {}
             })
+        } else if option.path.is_ident("export") {
+            let (call, item) = crate::export::expand(&function.sig).map_err(|why| option.error(why))?;
+            export = Some(item);
+            function.attrs.push(parse_quote!(#[allow(dead_code)]));
+            call
         } else if option.path.is_ident("allow_local_memory") {
             parse_quote!(::warpsafe::__private::allow_local_memory();)
         } else if option.path.is_ident("blocks_per_processor") {
             let blocks: Expr = option.value()?.parse()?;
             parse_quote!(::warpsafe::__private::occupancy::<{ #blocks }>();)
         } else {
-            let message = "expected `fast_math`, `in_order`, `allow_local_memory` or `blocks_per_processor = N`; \
-                the block size is the `N` of `Block<N>`";
+            let message = "expected `fast_math`, `in_order`, `export`, `allow_local_memory` or \
+                `blocks_per_processor = N`; the block size is the `N` of `Block<N>`";
             return Err(option.error(message));
         };
         function.block.stmts.insert(0, request);
@@ -47,7 +52,7 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
     let signature = &function.sig;
     let types = check(signature, &mut errors);
     if !errors.is_empty() {
-        return quote!(#errors #function);
+        return quote!(#errors #function #export);
     }
 
     let is_generic = signature.generics.params.iter().any(|p| !matches!(p, GenericParam::Lifetime(_)));
@@ -80,6 +85,7 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
     let records = crate::records::of_this_crate();
     quote! {
         #function
+        #export
         #records
         #[allow(dead_code, clippy::extra_unused_type_parameters, clippy::extra_unused_lifetimes)]
         const _: () = {

@@ -265,3 +265,26 @@ fn a_link_that_goes_past_the_script_is_refused() {
     assert!(refusal.contains("linked without") && refusal.contains("Link with gcc"), "{refusal}");
     assert_eq!(project.cargo("run").marks(), "1");
 }
+
+#[test]
+fn a_program_may_choose_its_own_cuda_version_for_cudarc() {
+    let project = project!("own-cudarc");
+    project.edit(
+        "Cargo.toml",
+        "crates/warpsafe\" }",
+        "crates/warpsafe\", default-features = false, features = [\"cudarc\"] }",
+    );
+    project.write_all(
+        r#"
+        +++ Cargo.toml
+        cudarc = { version = "0.19", default-features = false, features = ["cuda-13000", "driver"] }
+        +++ src/main.rs
+        pub fn theirs(stream: &std::sync::Arc<cudarc::driver::CudaStream>, out: &mut cudarc::driver::CudaSlice<i32>) {
+            let device = Device::from_cudarc(stream).unwrap();
+            device.launch(reverse, Launch::Blocks(1), (&device.zeros(1).unwrap(), out)).unwrap();
+        }
+        "#,
+    );
+    assert_eq!(project.cargo("run").succeeds().stdout, "[255, 254, 253, 252]\n");
+    assert!(project.ptx("own_cudarc_reverse").contains(".entry"));
+}

@@ -1,5 +1,6 @@
 //! Turns the host's arguments into the bytes of a launch.
 
+use crate::order::{Access, Accesses};
 use crate::*;
 use warpsafe_device::kernel::{RawBuffer, Room, Signature};
 
@@ -7,14 +8,19 @@ use warpsafe_device::kernel::{RawBuffer, Room, Signature};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SharedLen(pub usize);
 
+/// What the compiler takes the start of a buffer to be aligned to.
+pub const MIN_ALIGN: usize = 16;
+
 /// A launch that is being put together.
 pub struct Binder<'a> {
     pub(crate) device: &'a Device,
     blocks: u128,
     pub(crate) shared_bytes: u128,
-    counters: Vec<Buffer<[u32]>>,
-    #[cfg(feature = "cust")]
-    pub(crate) loans: crate::cust::Loans,
+    pub(crate) accesses: Accesses<'a>,
+    /// Each output that is not aligned, and the copy that the kernel writes in its place.
+    pub(crate) stand_ins: Vec<[Buffer<[u8]>; 2]>,
+    #[cfg(feature = "cudarc")]
+    pub(crate) records: smallvec::SmallVec<[cudarc::driver::SyncOnDrop<'a>; 4]>,
 }
 
 impl<'a> Binder<'a> {
@@ -23,14 +29,34 @@ impl<'a> Binder<'a> {
             device,
             blocks: blocks as u128,
             shared_bytes: 0,
-            counters: Vec::new(),
-            #[cfg(feature = "cust")]
-            loans: Default::default(),
+            accesses: Accesses::default(),
+            stand_ins: Vec::new(),
+            #[cfg(feature = "cudarc")]
+            records: Default::default(),
         }
     }
 
-    fn buffer<T: Shape + ?Sized>(&self, buffer: &Buffer<T>) -> Result<RawBuffer<T::Extent>, Error> {
-        Ok(RawBuffer { address: buffer.memory.address_on(&self.device.backend)?, extent: buffer.extent })
+    fn buffer<T: Shape + ?Sized>(
+        &mut self,
+        buffer: &'a Buffer<T>,
+        is_write: bool,
+    ) -> Result<RawBuffer<T::Extent>, Error> {
+        self.accesses.add(self.device, Access::of(buffer, is_write))?;
+        let address = match buffer.address().is_multiple_of(MIN_ALIGN as u64) {
+            true => buffer.address(),
+            false => self.stand_in(buffer.as_bytes(), is_write)?,
+        };
+        Ok(RawBuffer { address, extent: buffer.extent })
+    }
+
+    #[cold]
+    fn stand_in(&mut self, original: Buffer<[u8]>, is_write: bool) -> Result<u64, Error> {
+        let mut copy = original.uninitialised_twin(&self.device.backend)?;
+        self.device.copy(&original, &mut copy)?;
+        self.accesses.add(self.device, Access::of(&copy, is_write).keep())?;
+        let address = copy.address();
+        self.stand_ins.extend(is_write.then_some([original, copy]));
+        Ok(address)
     }
 
     /// The numbers are cut to 32 bits only in a launch that is then refused as too large.
@@ -45,10 +71,9 @@ impl<'a> Binder<'a> {
             let purpose = "a `HandOff`, with one for each block,".into();
             return Err(Error::Length { purpose, needed: self.blocks, found: values.extent });
         }
-        let counter = self.device.zeros(1)?;
-        let arrivals = counter.memory.address;
-        self.counters.push(counter);
-        Ok((values, arrivals))
+        let arrivals = self.device.zeros::<u32>(1)?;
+        self.accesses.add(self.device, Access::of(&arrivals, true).keep())?;
+        Ok((values, arrivals.address()))
     }
 }
 
@@ -71,34 +96,51 @@ impl<'a> Binder<'a> {
 pub trait Argument<P: Parameter> {
     // Other crates cannot name `Binder`, so they cannot implement this.
     #[doc(hidden)]
-    fn bind(self, binder: &mut Binder) -> Result<P::Raw, Error>;
+    fn bind<'b>(self, binder: &mut Binder<'b>) -> Result<P::Raw, Error>
+    where
+        Self: 'b;
 }
 
 macro_rules! arguments {
     ($([$($generics:tt)*] $Host:ty => $P:ty, |$this:tt, $binder:tt| $bind:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<'a, $($generics)*> Argument<$P> for $Host {
-            fn bind(self, $binder: &mut Binder) -> Result<<$P as Parameter>::Raw, Error> {
+            fn bind<'b>(self, $binder: &mut Binder<'b>) -> Result<<$P as Parameter>::Raw, Error> where Self: 'b {
                 let $this = self;
                 $bind
             }
         }
     )*};
 }
-#[cfg(feature = "cust")]
+#[cfg(any(feature = "cust", feature = "cudarc"))]
 pub(crate) use arguments;
 
 arguments! {
     [T: DeviceCopy] T => T, |value, _| Ok(value);
     [T: DeviceCopy] &T => Constant<'a, T>, |value, _| Ok(*value);
     [F: Copy + Sync + 'static] F => Closure<F>, |closure, _| Ok(closure);
+    [T: DeviceCopy] &Pinned<T> => Global<'a, [T]>, |pinned, binder| binder.buffer(pinned, false);
+    [T: DeviceCopy] &mut Pinned<T> => Output<'a, [T]>, |pinned, binder| binder.buffer(pinned, true);
     [T: DeviceCopy] SharedLen => DynShared<T>, |len, binder| Ok(binder.room::<T>(len.0));
-    [T: DeviceCopy] &mut Buffer<[T]> => HandOff<'a, T>, |buffer, binder| binder.hand_off(binder.buffer(buffer)?);
-    [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] &Buffer<T> => Global<'a, T>,
-        |buffer, binder| binder.buffer(buffer);
-    [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] &mut Buffer<T> => Output<'a, T>,
-        |buffer, binder| binder.buffer(buffer);
 }
+
+macro_rules! inputs {
+    ($($Buffer:ty),*) => {arguments! {$(
+        [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] &$Buffer => Global<'a, T>,
+            |buffer, binder| binder.buffer(buffer, false);
+    )*}};
+}
+inputs!(Buffer<T>, Slice<'_, T>, SliceMut<'_, T>);
+
+macro_rules! outputs {
+    ($($Buffer:ident $(<$life:lifetime>)?),*) => {arguments! {$(
+        [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] &mut $Buffer<$($life,)? T> => Output<'a, T>,
+            |buffer, binder| binder.buffer(buffer, true);
+        [T: DeviceCopy] &mut $Buffer<$($life,)? [T]> => HandOff<'a, T>,
+            |buffer, binder| binder.buffer(buffer, true).and_then(|raw| binder.hand_off(raw));
+    )*}};
+}
+outputs!(Buffer, SliceMut<'_>);
 
 /// A tuple with one [`Argument`] for each parameter that follows a kernel's [`Block`].
 #[diagnostic::on_unimplemented(
@@ -109,14 +151,16 @@ arguments! {
 )]
 pub trait Arguments<P: Signature> {
     #[doc(hidden)]
-    fn bind(self, binder: &mut Binder) -> Result<P::Raw, Error>;
+    fn bind<'b>(self, binder: &mut Binder<'b>) -> Result<P::Raw, Error>
+    where
+        Self: 'b;
 }
 
 macro_rules! tuples {
     ($($P:ident $A:ident $index:tt)*) => {
         impl<const N: usize, $($P: Parameter, $A: Argument<$P>),*> Arguments<(Block<N>, $($P),*)> for ($($A,)*) {
             #[allow(unused_variables, reason = "a kernel may have no parameters")]
-            fn bind(self, binder: &mut Binder) -> Result<($($P::Raw,)*), Error> {
+            fn bind<'b>(self, binder: &mut Binder<'b>) -> Result<($($P::Raw,)*), Error> where Self: 'b {
                 Ok(($(self.$index.bind(binder)?,)*))
             }
         }

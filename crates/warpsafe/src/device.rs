@@ -1,35 +1,46 @@
-//! Choosing a device, and moving data to and from it.
+//! Choosing a device, and what it is like.
 
+use crate::Error;
 use crate::backend::{self, Backend};
-use crate::{Bits, Buffer, DeviceCopy, Error, Shape};
-use std::cell::Cell;
+use crate::graph::Capture;
+use crate::interop::Lender;
 use std::env;
-use std::ffi::c_void;
 use std::fmt::{self, Display};
-use std::marker::PhantomData;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
-/// A GPU or the CPU executor, with one queue of work on it.
+/// A GPU or the CPU executor, with one stream of work on it. [`stream`](Self::stream) gives more.
 ///
-/// A buffer belongs to the `Device` that made it. A `Device` can move to another host thread but
-/// cannot be shared, so a kernel's failure always comes back to the thread that launched it.
+/// A buffer belongs to the `Device` that made it, and to all its streams. Host threads can share both.
 pub struct Device {
     pub(crate) backend: Arc<dyn Backend>,
-    /// Whether the user has vouched for cust's buffers.
-    #[cfg(feature = "cust")]
-    pub(crate) is_custs: bool,
-    unshared: PhantomData<Cell<()>>,
+    pub(crate) capture: Option<Box<Mutex<Capture>>>,
+    #[cfg_attr(not(any(feature = "cust", feature = "cudarc")), allow(dead_code))]
+    pub(crate) lender: Lender,
+}
+
+/// What a device is like.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Properties {
+    /// Such as "NVIDIA H100 80GB HBM3 (GPU 0, sm_90)".
+    pub name: String,
+    /// `(9, 0)` for sm_90. The CPU has none.
+    pub compute_capability: Option<(u32, u32)>,
+    /// A GPU's multiprocessors, or the CPU's cores.
+    pub processors: usize,
+    /// The most threads that one processor holds at once.
+    pub threads_per_processor: usize,
+    /// The most shared memory that one block can have, static and dynamic together.
+    pub max_shared_bytes: usize,
+    /// The size of the cache that [`Global::prefetch`](crate::Global::prefetch) fills: a GPU's L2, and 0 on the CPU.
+    pub cache_bytes: usize,
+    /// The size of a GPU's global memory.
+    pub memory_bytes: Option<usize>,
 }
 
 impl Device {
     pub(crate) fn new(backend: Arc<dyn Backend>) -> Self {
-        Self {
-            backend,
-            #[cfg(feature = "cust")]
-            is_custs: false,
-            unshared: PhantomData,
-        }
+        Self { backend, capture: None, lender: Lender::Nobody }
     }
 
     /// The first GPU, or the CPU on a machine with no CUDA driver or no GPU. A GPU that is there
@@ -53,17 +64,9 @@ impl Device {
         backend::gpu(index).map(Self::new)
     }
 
-    /// The GPU of `stream`, which is a `CUstream` on its primary context, with that stream as its queue.
-    ///
-    /// A kernel's failure comes back from [`synchronize`](Self::synchronize), not from the stream's own.
-    ///
-    /// # Safety
-    ///
-    /// The stream must outlive the device and the buffers that it makes. If work is captured from it into a
-    /// graph, the graph may run only on this stream, and only while the buffers that it uses are alive.
-    pub unsafe fn on_stream(stream: *mut c_void) -> Result<Self, Error> {
-        // SAFETY: passed on to the caller.
-        unsafe { backend::gpu_on(stream) }.map(Self::new)
+    /// The number of GPUs, which is 0 on a machine with no CUDA driver.
+    pub fn gpu_count() -> Result<usize, Error> {
+        backend::gpu_count()
     }
 
     /// The CPU executor. It runs the same Rust natively, so a debugger and `println!` work in kernels.
@@ -73,99 +76,28 @@ impl Device {
 
     /// Whether this is a GPU.
     pub fn is_gpu(&self) -> bool {
-        self.backend.is_gpu()
+        self.properties().compute_capability.is_some()
     }
 
-    /// The most shared memory that one block can have, static and dynamic together.
-    pub fn max_shared_bytes(&self) -> usize {
-        self.backend.max_shared_bytes()
+    /// Its name, size and limits.
+    pub fn properties(&self) -> &Properties {
+        self.backend.properties()
     }
 
-    /// The size of the cache that [`Global::prefetch`](crate::Global::prefetch) fills: a GPU's L2, and 0 on the CPU.
-    pub fn cache_bytes(&self) -> usize {
-        self.backend.cache_bytes()
-    }
-
-    /// A new buffer with a copy of `data`.
-    pub fn upload<T: DeviceCopy>(&self, data: &[T]) -> Result<Buffer<[T]>, Error> {
-        let mut buffer = Buffer::uninitialised(&self.backend, data.len())?;
-        self.overwrite(&mut buffer, data)?;
-        Ok(buffer)
-    }
-
-    /// A new buffer of `len` zeroed elements.
-    pub fn zeros<T: Bits>(&self, len: usize) -> Result<Buffer<[T]>, Error> {
-        let mut buffer = Buffer::uninitialised(&self.backend, len)?;
-        self.clear(&mut buffer)?;
-        Ok(buffer)
-    }
-
-    /// Replaces all of `buffer`'s elements with `data`, after the work that is queued.
-    pub fn overwrite<T>(&self, buffer: &mut Buffer<T>, data: &[T::Elem]) -> Result<(), Error>
-    where
-        T: Shape<Elem: DeviceCopy> + ?Sized,
-    {
-        let address = buffer.memory.address_on(&self.backend)?;
-        buffer.expect_len(data.len())?;
-        // SAFETY: both sides have this many bytes.
-        unsafe { self.backend.write(address, data.as_ptr().cast(), size_of_val(data)) }
-    }
-
-    /// Queues the zeroing of all of `buffer`.
-    pub fn clear<T: Shape<Elem: Bits> + ?Sized>(&self, buffer: &mut Buffer<T>) -> Result<(), Error> {
-        let (address, bytes) = (buffer.memory.address_on(&self.backend)?, buffer.bytes());
-        // SAFETY: the memory is this device's, and zeros are valid `Bits`.
-        if bytes == 0 { Ok(()) } else { unsafe { self.backend.zero(address, bytes) } }
-    }
-
-    /// Queues a copy between two buffers of one length.
-    pub fn copy<T: Shape<Elem: DeviceCopy> + ?Sized>(
-        &self,
-        from: &Buffer<T>,
-        to: &mut Buffer<T>,
-    ) -> Result<(), Error> {
-        let (source, target) = (from.memory.address_on(&self.backend)?, to.memory.address_on(&self.backend)?);
-        to.expect_len(from.len())?;
-        // SAFETY: they are two buffers of this many bytes.
-        unsafe { self.backend.copy(source, target, to.bytes()) }
-    }
-
-    /// Waits for the work that is queued, then copies `buffer`'s elements, row by row.
-    pub fn download<T: Shape<Elem: DeviceCopy> + ?Sized>(
-        &self,
-        buffer: &Buffer<T>,
-    ) -> Result<Vec<T::Elem>, Error> {
-        let (address, bytes) = (buffer.memory.address_on(&self.backend)?, buffer.bytes());
-        let mut data = Vec::<T::Elem>::new();
-        let no_room = |_| Error::OutOfMemory { bytes: bytes as u128, device: "the host".into() };
-        data.try_reserve_exact(buffer.len()).map_err(no_room)?;
-        // SAFETY: both sides have this many bytes, and a buffer holds valid elements.
-        unsafe {
-            self.backend.read(address, data.as_mut_ptr().cast(), bytes)?;
-            data.set_len(buffer.len());
-        }
-        Ok(data)
-    }
-
-    /// Waits for the work that is queued, and returns the first failure in it.
-    pub fn synchronize(&self) -> Result<(), Error> {
-        self.backend.synchronize()
-    }
-
-    /// How long the device takes over what `work` queues. A GPU measures it with events.
-    pub fn time(&self, mut work: impl FnMut() -> Result<(), Error>) -> Result<Duration, Error> {
-        self.backend.time(&mut work)
+    /// The global memory of a GPU that no process has taken. What was dropped counts after the next wait.
+    pub fn free_bytes(&self) -> Result<Option<usize>, Error> {
+        self.backend.free_bytes()
     }
 }
 
 impl Display for Device {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(self.backend.name())
+        out.pad(&self.properties().name)
     }
 }
 
 impl fmt::Debug for Device {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_tuple("Device").field(&self.backend.name()).finish()
+        out.debug_tuple("Device").field(&self.properties().name).finish()
     }
 }

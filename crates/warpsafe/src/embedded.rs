@@ -25,6 +25,7 @@ pub fn compiled<K: Kernel<P>, P: Signature>(kernel: K) -> Result<Compiled, Error
 }
 
 /// What the host knows a kernel by.
+#[derive(Clone, Copy)]
 pub struct Identity {
     /// Exact, but meaningless to the device build.
     pub id: TypeId,

@@ -37,8 +37,17 @@ pub enum Error {
         /// The device that was asked to use it.
         user: String,
     },
-    /// Another library's buffer cannot be an argument, for this reason.
-    LentBuffer(String),
+    /// A buffer cannot be used as it is, for this reason.
+    Unusable(String),
+    /// The work given to [`Device::capture`](crate::Device::capture) tried to do this.
+    Capture(&'static str),
+    /// NCCL refused a call, or is not installed.
+    Nccl {
+        /// What warpsafe was doing.
+        action: &'static str,
+        /// NCCL's description of the error.
+        cause: String,
+    },
     /// A buffer's length is not the one that a call needs.
     Length {
         /// What needs that length.
@@ -135,7 +144,9 @@ impl Display for Error {
                 "this buffer belongs to another `Device` ({owner}), not to this one ({user}): \
                  download it there and upload it here"
             ),
-            Self::LentBuffer(why) => write!(out, "this buffer cannot be passed to a kernel: {why}"),
+            Self::Unusable(why) => write!(out, "this buffer cannot be used: {why}"),
+            Self::Capture(action) => write!(out, "a graph cannot {action}"),
+            Self::Nccl { action, cause } => write!(out, "NCCL could not {action}: {cause}"),
             Self::Length { purpose, needed, found } => {
                 write!(out, "{purpose} needs {needed} elements, but there are {found}")
             }

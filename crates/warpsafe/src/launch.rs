@@ -1,9 +1,10 @@
 //! The typed half of a launch. The back ends do the rest.
 
 use crate::argument::Binder;
-use crate::backend::Job;
+use crate::backend::{Command, Job};
 use crate::embedded::Identity;
-use crate::{Arguments, Device, Error, Kernel};
+use crate::{Arguments, Device, Error, Kernel, Properties};
+use std::alloc::Layout;
 use warpsafe_abi::WARP_THREADS;
 use warpsafe_device::kernel::{self, Signature};
 
@@ -57,22 +58,52 @@ impl Device {
             block_threads: P::BLOCK_THREADS as u32,
             dynamic_shared_bytes: binder.shared_bytes,
             arguments: (&raw const arguments).cast(),
+            layout: Layout::for_value(&arguments),
             #[cfg(not(warpsafe_gpu))]
             enter: kernel::Arguments::<K, P>::enter_all,
         };
-        // SAFETY: the arguments are this kernel's, and their buffers are this device's. The host
-        // borrowed the buffers now, and the device does all later work after this.
-        unsafe { self.backend.launch(&job) }
+        // SAFETY: the arguments are this kernel's, and the binder has seen their buffers.
+        unsafe { binder.launch(job) }
     }
 
     /// How many blocks of `kernel` can run at once, if it has `dynamic_shared_bytes` of
-    /// [`DynShared`](crate::DynShared). A kernel with a grid barrier can be launched with no more.
+    /// [`DynShared`](crate::DynShared).
     #[track_caller]
-    pub fn resident_blocks<K: Kernel<P>, P: Signature>(
+    pub fn occupancy<K: Kernel<P>, P: Signature>(
         &self,
         kernel: K,
         dynamic_shared_bytes: usize,
-    ) -> Result<usize, Error> {
-        self.backend.resident_blocks(&Identity::of(&kernel), P::BLOCK_THREADS as u32, dynamic_shared_bytes)
+    ) -> Result<Occupancy, Error> {
+        self.backend.occupancy(&Identity::of(&kernel), P::BLOCK_THREADS as u32, dynamic_shared_bytes as u128)
+    }
+}
+
+impl Binder<'_> {
+    unsafe fn launch(&mut self, job: Job) -> Result<(), Error> {
+        // SAFETY: passed on to the caller.
+        let launched = unsafe { self.device.submit(Command::Launch(job), &self.accesses) };
+        launched
+            .and(self.stand_ins.iter_mut().try_for_each(|[original, copy]| self.device.copy(copy, original)))
+    }
+}
+
+/// How well a kernel fills a device, given the registers and shared memory that its blocks take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Occupancy {
+    /// The blocks that one processor holds at once.
+    pub blocks_per_processor: usize,
+    /// The blocks that the device holds at once. A kernel with a grid barrier can be launched with no more.
+    pub resident_blocks: usize,
+    /// Their threads, as a part of all that the device can hold: from 0 to 1.
+    pub fraction: f64,
+}
+
+impl Occupancy {
+    pub(crate) fn of(resident_blocks: usize, block_threads: u32, device: &Properties) -> Self {
+        let (threads, room) =
+            (resident_blocks * block_threads as usize, device.processors * device.threads_per_processor);
+        let blocks_per_processor = resident_blocks.div_ceil(device.processors);
+        Self { blocks_per_processor, resident_blocks, fraction: threads as f64 / room as f64 }
     }
 }

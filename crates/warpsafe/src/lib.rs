@@ -31,6 +31,8 @@
 //! | To | See |
 //! |---|---|
 //! | run kernels | [`Device`], [`Buffer`], [`Launch`], [`Error`] |
+//! | overlap and repeat work | [`Stream`], [`Event`], [`Pinned`], [`Slice`], [`Graph`], [`Tuner`] |
+//! | use other libraries | [`Device::lend`], [`Device::borrow_buffer`], [`Device::borrow_stream`] |
 //! | act together | [`Team`], [`Grid`], [`Block`], [`Warp`], [`Thread`] |
 //! | read | [`Global`], [`Shared`], [`Constant`] |
 //! | write | [`Output`], [`GlobalMut`], [`SharedMut`], [`Atomic`], [`HandOff`] |
@@ -47,8 +49,6 @@ mod argument;
 mod backend;
 #[cfg(not(target_arch = "nvptx64"))]
 mod buffer;
-#[cfg(all(feature = "cust", not(target_arch = "nvptx64")))]
-pub mod cust;
 #[cfg(not(target_arch = "nvptx64"))]
 mod device;
 #[cfg(not(target_arch = "nvptx64"))]
@@ -56,10 +56,30 @@ mod embedded;
 #[cfg(not(target_arch = "nvptx64"))]
 mod error;
 #[cfg(not(target_arch = "nvptx64"))]
-mod foreign;
+mod graph;
+#[cfg(not(target_arch = "nvptx64"))]
+mod interop;
 #[cfg(not(target_arch = "nvptx64"))]
 mod launch;
+#[cfg(not(target_arch = "nvptx64"))]
+mod memory;
+#[cfg(not(target_arch = "nvptx64"))]
+mod order;
+#[cfg(not(target_arch = "nvptx64"))]
+mod pinned;
+#[cfg(not(target_arch = "nvptx64"))]
+mod slice;
+#[cfg(not(target_arch = "nvptx64"))]
+mod stream;
+#[cfg(not(target_arch = "nvptx64"))]
+mod transfer;
+#[cfg(not(target_arch = "nvptx64"))]
+mod tuner;
 
+#[cfg(all(feature = "nccl", not(target_arch = "nvptx64")))]
+pub use interop::nccl;
+#[cfg(all(any(feature = "cust", feature = "cudarc"), not(target_arch = "nvptx64")))]
+pub use interop::{AsMatrix, matrix};
 #[doc(inline)]
 pub use warpsafe_device::{
     Align, AtLeast, Atomic, Bits, Block, Boxed, Boxes, Closure, Constant, DeviceCopy, DynShared, Fixed,
@@ -73,10 +93,16 @@ pub use warpsafe_macros::{Bits, DeviceCopy, kernel, ptx};
 pub use {
     argument::{Argument, Arguments, SharedLen},
     buffer::Buffer,
-    device::Device,
+    device::{Device, Properties},
     embedded::{Compiled, compiled},
     error::{Error, KernelFailure},
-    launch::Launch,
+    graph::Graph,
+    interop::Loan,
+    launch::{Launch, Occupancy},
+    pinned::{Open, Pinned},
+    slice::{Slice, SliceMut},
+    stream::{Event, Stream},
+    tuner::Tuner,
 };
 
 /// What most programs need: `use warpsafe::prelude::*`.
@@ -95,6 +121,7 @@ pub mod prelude {
 pub mod __private {
     pub use warpsafe_abi::symbol;
     pub use warpsafe_device::__by_machine as by_machine;
+    pub use warpsafe_device::export::{Description, Kind, Type, export};
     pub use warpsafe_device::kernel::{
         allow_local_memory, expect_block, expect_parameter, fast_math, in_order, occupancy, request,
     };

@@ -1,7 +1,7 @@
 //! A warpsafe kernel in a program that keeps its memory and its stream in cust.
 
 use cust::prelude::{DeviceBuffer, Stream, StreamFlags};
-use warpsafe::cust::matrix;
+use warpsafe::matrix;
 use warpsafe::prelude::*;
 use warpsafe_examples::tiles::transpose;
 

@@ -2,7 +2,7 @@
 
 use cust::context::legacy::{Context, ContextFlags};
 use cust::prelude::{DeviceBuffer, Stream, StreamFlags};
-use warpsafe::cust::matrix;
+use warpsafe::matrix;
 use warpsafe::prelude::*;
 use warpsafe_examples::elementwise::{saxpy, saxpy4};
 use warpsafe_examples::tiles::transpose;

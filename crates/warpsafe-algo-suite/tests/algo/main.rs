@@ -7,6 +7,7 @@ mod collectives;
 #[path = "../../../warpsafe-suite/tests/suite/harness.rs"]
 mod harness;
 mod histograms;
+mod hosts;
 mod huge;
 mod matrices;
 mod scans;

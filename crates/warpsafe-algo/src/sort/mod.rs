@@ -94,7 +94,9 @@ impl Algorithms<'_> {
         }
         let table = self.device.zeros(0)?;
         let spans = |tile: usize| Spans { table: &table, count: 1, tiles: len.div_ceil(tile) };
-        if len >= radix::MANY_KEYS && radix::shared_bytes::<true, K, V>() <= self.device.max_shared_bytes() {
+        if len >= radix::MANY_KEYS
+            && radix::shared_bytes::<true, K, V>() <= self.device.properties().max_shared_bytes
+        {
             self.radix_sort::<true, S, K, V>(&mut job, spans(tile_of::<true, K, V>()))
         } else {
             self.radix_sort::<false, S, K, V>(&mut job, spans(tile_of::<false, K, V>()))

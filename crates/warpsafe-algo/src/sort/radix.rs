@@ -103,8 +103,9 @@ impl Algorithms<'_> {
         let mut progress = self.scratch::<u64>((MARGIN + tiles) * DIGITS)?;
         let mut counts = self.take_zeros(count * passes * DIGITS)?;
         let kernel = count_digits::<S, K, _>;
-        let share =
-            tiles.div_ceil(self.device.resident_blocks(kernel, 0)?).clamp(1, u32::MAX as usize / TILE);
+        let share = tiles
+            .div_ceil(self.device.occupancy(kernel, 0)?.resident_blocks)
+            .clamp(1, u32::MAX as usize / TILE);
         let arguments = (elements, map, coder, table, (tiles, TILE, share), &mut *progress, &mut counts);
         self.device.launch(kernel, Launch::Blocks(tiles.div_ceil(share)), arguments)?;
 

@@ -3,7 +3,7 @@
 use super::device_build::{Built, Kind};
 use super::invocation::Invocation;
 use super::package::{Package, variable};
-use super::{Result, at, copies, write};
+use super::{Result, at, copies, export, write};
 use object::write::Object;
 use object::{Architecture, BinaryFormat, Endianness, FileFlags, SectionFlags, SectionKind, elf};
 use std::fs;
@@ -52,6 +52,9 @@ fn hash(value: impl Hash) -> String {
 pub fn run(package: &Package, built: &Built, images: &[Vec<u8>]) -> Result<()> {
     let kernels = Vec::from_iter(images.iter().map(|image| Vec::from_iter(image::kernels(image))));
     copies::write_all(package, kernels.iter().flatten())?;
+    let products =
+        built.programs.iter().zip(&kernels).filter(|(it, _)| matches!(it.kind, Kind::Binary | Kind::Cdylib));
+    export::write_all(package, products.flat_map(|(_, kernels)| kernels))?;
     let directory = &package.objects();
     _ = fs::remove_dir_all(directory);
     at(directory, fs::create_dir_all(directory))?;
@@ -62,8 +65,9 @@ pub fn run(package: &Package, built: &Built, images: &[Vec<u8>]) -> Result<()> {
             Kind::DocTests => Mode::DocTest,
             _ => Mode::Test,
         };
-        let kernels =
-            kernels.into_iter().map(|it| Record::Kernel(CompiledKernel { report: "", warnings: "", ..it }));
+        let kernels = kernels
+            .into_iter()
+            .map(|it| Record::Kernel(CompiledKernel { report: "", warnings: "", export: "", ..it }));
         let packages = built.packages.iter();
         let packages = packages
             .map(|[name, version, features]| Record::Device(image::Package { name, version, features }));

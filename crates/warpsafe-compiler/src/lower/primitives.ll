@@ -1,7 +1,9 @@
 ; The markers, as NVPTX instructions. `primitives.rs` fills in the words between dollar signs.
 
 @warpsafe_shared = external addrspace(3) global [0 x i8], align $ALIGN$
-@warpsafe_control = addrspace(1) externally_initialized global [3 x i64] zeroinitializer, align 8
+@warpsafe_control = addrspace(1) externally_initialized global [3 x i64] $CONTROL$, align 8
+; Another host sets no control, so an exported kernel brings a state of its own.
+@warpsafe_state = internal addrspace(1) global [3 x i32] zeroinitializer, align 4
 
 define i32 @warpsafe.thread() {
   %thread = call range(i32 0, $THREADS$) i32 @llvm.nvvm.read.ptx.sreg.tid.x()

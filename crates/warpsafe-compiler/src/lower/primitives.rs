@@ -6,6 +6,8 @@ use crate::shared::Plan;
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::{Approximation, Level, symbol};
 
+const OWN_STATE: &str = "[i64 ptrtoint (ptr addrspace(1) @warpsafe_state to i64), i64 0, i64 0]";
+
 pub fn define(module: &Module, request: &Request, plan: &Plan) {
     let calls = |marker: Marker| module.calls_to(marker.symbol());
     let site = |call: Value| call.operand(0).integer().expect("sites are numbered");
@@ -42,6 +44,7 @@ pub fn define(module: &Module, request: &Request, plan: &Plan) {
             .replace("$STATIC_BYTES$", &plan.bytes.to_string())
             .replace("$OPEN_STACK$", &plan.open_stack.to_string())
             .replace("$IN_ORDER$", &request.is_in_order.to_string())
+            .replace("$CONTROL$", if request.export.is_some() { OWN_STATE } else { "zeroinitializer" })
             .replace("$TICKET$", &plan.ticket.to_string())
             .replace("$APPROXIMATIONS$", &approximations())
             .replace("$ALIGN$", &plan.align.to_string()),

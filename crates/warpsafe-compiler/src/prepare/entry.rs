@@ -2,10 +2,10 @@
 //! which takes all arguments as one block.
 
 use crate::link::REQUEST;
-use crate::llvm::{Attribute, Builder, Frame, Module, Position, Space};
+use crate::llvm::{Attribute, Builder, Frame, Module, Position, Space, Value};
 use std::path::PathBuf;
-use warpsafe_abi::foreign;
 use warpsafe_abi::marker::Marker;
+use warpsafe_abi::{export, foreign};
 
 const MAX_NAME_BYTES: usize = 120;
 
@@ -14,6 +14,8 @@ pub struct Request {
     pub name: String,
     /// The name of the entry point.
     pub entry: String,
+    /// Its description, if it is exported.
+    pub export: Option<String>,
     pub block_threads: u64,
     pub parameter_bytes: u64,
     pub fast_math: bool,
@@ -43,8 +45,15 @@ pub fn create(module: &Module, foreign: Option<&foreign::Module>) -> Request {
     let name = arguments[1].initializer().and_then(|text| text.bytes()).expect("a constant name");
     let name = String::from_utf8_lossy(&name[..number(2) as usize]).into_owned();
     let source = asker.frames().pop().expect("line tables are on");
+    // It may call another kernel that is exported.
+    let text = |constant: Value| String::from_utf8(constant.initializer()?.bytes()?).ok();
+    let exports = module.calls_to(Marker::Export.symbol()).into_iter();
+    let export = exports
+        .filter(|call| text(call.operand(0)).as_ref() == Some(&name))
+        .find_map(|call| text(call.operand(1)));
     let request = Request {
-        entry: identifier(&name),
+        entry: if export.is_some() { export::entry(&name) } else { identifier(&name) },
+        export,
         is_foreign: foreign.is_some_and(|foreign| foreign.has(&name)),
         name,
         block_threads: number(3),

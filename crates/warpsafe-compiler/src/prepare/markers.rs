@@ -11,13 +11,13 @@ pub fn describe(module: &Module) {
         let Some(function) = module.function(marker.symbol()) else { continue };
         let (memory, flags): (_, &[&str]) = match marker {
             Buffer | SharedPointer | GlobalPointer | BlockScope | Blocks | BlockThreads | Control
-            | IsFastMath | Architecture | Captures | Approximate | FusedF16 | FusedBf16 => {
+            | IsFastMath | IsExported | Architecture | Captures | Approximate | FusedF16 | FusedBf16 => {
                 (Some(Attribute::NO_MEMORY), &["willreturn", "speculatable"])
             }
             RootF32 | RootF64 => (Some(Attribute::NO_MEMORY), &["willreturn"]),
             // As if they had effects, so that each call keeps its own line for error messages.
-            Thread | Warp | Block | Kernel | Occupancy | FastMath | LocalMemory | InOrder | Unroll
-            | Settle | Prefetch => (Some(Attribute::HIDDEN_MEMORY), &["willreturn"]),
+            Thread | Warp | Block | Kernel | Occupancy | FastMath | LocalMemory | InOrder | Export
+            | Unroll | Settle | Prefetch => (Some(Attribute::HIDDEN_MEMORY), &["willreturn"]),
             Agree | Shuffle | Ballot => (Some(Attribute::HIDDEN_MEMORY), &["willreturn", "convergent"]),
             Allocate | Dynamic | Open | Barrier | Ticket => (None, &["convergent"]),
             Raw | Print | AddF32 | AddF64 => (None, &["willreturn"]),
@@ -35,6 +35,7 @@ pub fn specialise(module: &Module, request: &Request, architecture: crate::Archi
     let constants = [
         (BlockThreads, request.block_threads),
         (IsFastMath, request.fast_math.into()),
+        (IsExported, request.export.is_some().into()),
         (Architecture, architecture.number()),
     ];
     for (marker, value) in constants {
@@ -43,7 +44,7 @@ pub fn specialise(module: &Module, request: &Request, architecture: crate::Archi
             call.erase();
         }
     }
-    [FastMath, LocalMemory, InOrder]
+    [FastMath, LocalMemory, InOrder, Export]
         .iter()
         .flat_map(|marker| module.calls_to(marker.symbol()))
         .for_each(Value::erase);

@@ -92,7 +92,7 @@ fn f4_a_tile_of_100_kib_works_where_there_is_room() {
     on_each_device(|device| {
         let mut data = count_to(device, 30_000)?;
         let launched = device.launch(square_dynamic, Launch::Blocks(2), (&mut data, SharedLen(25_600)));
-        if device.max_shared_bytes() < 102_400 {
+        if device.properties().max_shared_bytes < 102_400 {
             assert!(matches!(launched, Err(Error::Limit { needed: 102_400, .. })), "{launched:?}");
             return Ok(());
         }
@@ -106,7 +106,7 @@ fn f4_a_tile_that_is_too_large_is_refused() {
     on_each_device(|device| {
         let mut data = count_to(device, 400)?;
         let launched = device.launch(square_dynamic, Launch::Blocks(1), (&mut data, SharedLen(100_000)));
-        let available = device.max_shared_bytes().to_string();
+        let available = device.properties().max_shared_bytes.to_string();
         assert_mentions(launched.unwrap_err(), &["square_dynamic", "400000 bytes of shared", &available]);
         assert_holds(device, &data, 0..400)
     });

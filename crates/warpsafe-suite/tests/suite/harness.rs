@@ -48,7 +48,10 @@ fn run_child<F: FnOnce()>(variables: &[(&str, &str)], body: F) -> Option<String>
     }
     let (_, test) = type_name::<F>().trim_end_matches("::{{closure}}").split_once("::").unwrap();
     let mut child = Command::new(env::current_exe().unwrap());
-    child.args([test, "--exact", "--nocapture"]).env(CHILD, "1").envs(variables.iter().copied());
+    child
+        .args([test, "--exact", "--include-ignored", "--nocapture"])
+        .env(CHILD, "1")
+        .envs(variables.iter().copied());
     let output = child.output().unwrap();
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success() && stdout.contains(FINISHED), "{}\n{stdout}{stderr}", output.status);

@@ -14,7 +14,7 @@ fn ones(_: Block<64>, out: Output<[u32]>) {
 #[test]
 fn too_much_shared_memory() {
     on_each_device(|device| {
-        let (limit, mut out) = (device.max_shared_bytes(), device.zeros(8)?);
+        let (limit, mut out) = (device.properties().max_shared_bytes, device.zeros(8)?);
         // The last two would be 0 bytes if the size were cut to 32 or 64 bits.
         for len in [limit / 4 + 1, 1 << 30, 1 << 62] {
             let error = device.launch(iota, Launch::Blocks(1), (&mut out, SharedLen(len))).unwrap_err();
@@ -50,7 +50,7 @@ fn a_grid_too_large_for_its_barrier() {
         grid.sync(&mut out).split_at(1).1.fill(|_| 2);
     }
     on_each_device(|device| {
-        let (resident, mut out) = (device.resident_blocks(meet, 0)?, device.zeros(3)?);
+        let (resident, mut out) = (device.occupancy(meet, 0)?.resident_blocks, device.zeros(3)?);
         let error = device.launch(meet, Launch::Blocks(resident + 1), (&mut out,)).unwrap_err();
         assert_mentions(error, &["grid barrier", &format!("{} blocks", resident + 1), &resident.to_string()]);
         assert_usable(device)

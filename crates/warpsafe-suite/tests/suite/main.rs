@@ -20,6 +20,7 @@ mod gallery;
 mod graphics;
 mod halves;
 mod harness;
+mod host;
 mod in_order;
 mod launches;
 mod listing;

@@ -172,7 +172,9 @@ fn check_gather(device: &Device, blocks: u64, launches: u64) -> Result {
 
 #[test]
 fn a_hand_off_works_for_more_blocks_than_can_run_at_once() {
-    on_each_device(|device| check_gather(device, device.resident_blocks(gather, 0)? as u64 * 2 + 1, 2));
+    on_each_device(|device| {
+        check_gather(device, device.occupancy(gather, 0)?.resident_blocks as u64 * 2 + 1, 2)
+    });
 }
 
 #[test]

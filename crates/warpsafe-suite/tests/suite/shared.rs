@@ -67,7 +67,7 @@ fn static_alone_may_pass_48_kib() {
 #[test]
 fn static_and_dynamic_together_are_held_to_the_limit() {
     on_each_device(|device| {
-        let limit = device.max_shared_bytes();
+        let limit = device.properties().max_shared_bytes;
         check_sum::<8192>(device, limit / 4 - 8192)?;
         let error = check_sum::<8192>(device, limit / 4 - 8191).unwrap_err();
         let Error::Limit { needed, available, .. } = error else { panic!("{error}") };

@@ -126,7 +126,7 @@ fn the_grid_swaps_two_buffers_over_many_rounds() {
         }
     }
     on_each_device(|device| {
-        grid_sizes(device.resident_blocks(shift, 0)?).into_iter().try_for_each(|size| {
+        grid_sizes(device.occupancy(shift, 0)?.resident_blocks).into_iter().try_for_each(|size| {
             let (mut a, mut b) = (device.upload(&Vec::from_iter(0..5000))?, device.zeros(5000)?);
             device.launch(shift, size, (6, &mut a, &mut b))?;
             assert_holds(device, &b, (0..5000).map(|i| (i + 5 * 1001) % 5000 + 5))?;
@@ -169,7 +169,7 @@ fn shared_memory_lasts_across_a_grid_barrier() {
         out.set(block, theirs + block.sync(&kept)[1023]);
     }
     on_each_device(|device| {
-        let blocks = device.resident_blocks(exchange, 8 * 1024)?;
+        let blocks = device.occupancy(exchange, 8 * 1024)?.resident_blocks;
         let (mut totals, mut out) = (device.zeros(blocks)?, device.zeros(blocks)?);
         device.launch(exchange, Launch::Blocks(blocks), (SharedLen(1024), &mut totals, &mut out))?;
         assert_holds(device, &out, (0..blocks).map(|b| 1000 * ((b + 1) % blocks) + 7 + 1000 * b + 1023))
@@ -188,7 +188,7 @@ fn a_grid_too_large_for_a_barrier_in_a_helper_is_refused() {
         rewrite(block.grid(), out);
     }
     on_each_device(|device| {
-        let (resident, mut out) = (device.resident_blocks(outer, 0)?, device.zeros(3)?);
+        let (resident, mut out) = (device.occupancy(outer, 0)?.resident_blocks, device.zeros(3)?);
         let error = device.launch(outer, Launch::Blocks(resident + 1), (&mut out,)).unwrap_err();
         assert_mentions(error, &["grid barrier", &format!("{} blocks", resident + 1)]);
         device.launch(outer, Launch::Blocks(2), (&mut out,))?;

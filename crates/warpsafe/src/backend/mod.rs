@@ -4,10 +4,15 @@
 mod cpu;
 #[cfg(not(warpsafe_gpu))]
 mod cuda;
+mod region;
 
-use crate::Error;
+pub use region::Region;
+
 use crate::embedded::Identity;
+use crate::{Error, Occupancy, Properties};
 use std::alloc::Layout;
+use std::any::Any;
+use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
 use warpsafe_abi::image::CompiledKernel;
@@ -18,70 +23,116 @@ const SHARED_BYTES: &str = "bytes of shared memory in a block";
 const RESIDENT_BLOCKS: &str = "blocks to run at once, for its grid barrier";
 
 /// One launch.
+#[derive(Clone, Copy)]
 pub struct Job {
     pub kernel: Identity,
     pub blocks: u32,
     pub block_threads: u32,
     pub dynamic_shared_bytes: u128,
     pub arguments: *const (),
+    pub layout: Layout,
     /// Runs a block's threads on the host, given `arguments`.
     #[cfg(not(warpsafe_gpu))]
     pub enter: unsafe fn(*const (), &Progress, &Opening),
 }
 
-/// A queue of work, done in order. Addresses and sizes passed to the unsafe methods must be valid.
-pub trait Backend: Send + Sync {
-    fn name(&self) -> &str;
-    fn is_gpu(&self) -> bool;
-    fn max_shared_bytes(&self) -> usize;
-    fn cache_bytes(&self) -> usize;
-    fn resident_blocks(
-        &self,
-        kernel: &Identity,
-        block_threads: u32,
-        shared_bytes: usize,
-    ) -> Result<usize, Error>;
-    /// The size is not zero.
-    fn allocate(&self, layout: Layout) -> Result<u64, Error>;
-    unsafe fn free(&self, address: u64, layout: Layout);
-    unsafe fn zero(&self, address: u64, bytes: usize) -> Result<(), Error>;
-    unsafe fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<(), Error>;
-    /// Returns once `from` is no longer needed.
-    unsafe fn write(&self, address: u64, from: *const u8, bytes: usize) -> Result<(), Error>;
-    /// Returns once `to` is written.
-    unsafe fn read(&self, address: u64, to: *mut u8, bytes: usize) -> Result<(), Error>;
+// SAFETY: the arguments are plain data or `Sync`, and are only read.
+unsafe impl Send for Job {}
+// SAFETY: as above.
+unsafe impl Sync for Job {}
+
+/// What a stream can queue, and a graph can hold.
+pub enum Command {
+    Zero(Region),
+    /// The two have the same rows, and do not overlap. Either may be on the host.
+    Copy {
+        from: Region,
+        to: Region,
+        /// Knowing this spares the driver a search.
+        is_within_device: bool,
+    },
+    Launch(Job),
+}
+
+/// Queues a graph's commands.
+pub type Replay = Box<dyn FnMut() -> Result<Ticket, Error> + Send + Sync>;
+
+/// A place in a stream: the end of the work that had been queued when it was given out.
+pub type Ticket = u64;
+
+/// The time at which a stream gets somewhere.
+pub trait Stamp: Any + Send + Sync {
+    fn is_reached(&self) -> Result<bool, Error>;
+    /// Both are reached, and are of one device.
+    fn since(&self, start: &dyn Stamp) -> Result<Duration, Error>;
+}
+
+/// One stream of a device. Addresses and sizes passed to the unsafe methods must be valid.
+pub trait Backend: Any + Send + Sync {
+    /// The streams of one device give the same address.
+    fn properties(&self) -> &Properties;
+    fn free_bytes(&self) -> Result<Option<usize>, Error>;
+    fn occupancy(&self, kernel: &Identity, threads: u32, shared_bytes: u128) -> Result<Occupancy, Error>;
     /// Has later launches of `kernel` run `code`.
     fn load(&self, kernel: &Identity, code: &CompiledKernel) -> Result<(), Error>;
-    unsafe fn launch(&self, job: &Job) -> Result<(), Error>;
+
+    /// Another stream of this device: a new one, or the `CUstream` that is given.
+    unsafe fn sibling(&self, stream: Option<*mut c_void>) -> Result<Arc<dyn Backend>, Error>;
+    /// Calls `work` with the `CUstream`, and its context current.
+    fn with_handle(&self, work: &mut dyn FnMut(*mut c_void)) -> Result<(), Error>;
+
+    /// The size is not zero.
+    fn allocate(&self, layout: Layout, is_pinned: bool) -> Result<u64, Error>;
+    /// Pinned memory goes at once. Other memory goes after the work that is queued.
+    unsafe fn free(&self, address: u64, layout: Layout, is_pinned: bool);
+    unsafe fn run(&self, command: &Command) -> Result<Ticket, Error>;
+    /// What the commands use must be valid whenever they run.
+    unsafe fn instantiate(self: Arc<Self>, commands: Vec<Command>) -> Result<Replay, Error>;
+
+    fn ticket(&self) -> Ticket;
+    fn stamp(&self) -> Result<Box<dyn Stamp>, Error>;
+    /// Whether it is known that the stream got this far, and that no failure is left to report.
+    fn is_past(&self, ticket: Ticket) -> bool;
+    /// Has later work wait for `other`. A `stamp` of the same place saves making one.
+    fn follow(&self, other: &dyn Backend, ticket: Ticket, stamp: Option<&dyn Stamp>) -> Result<(), Error>;
+    /// Has the host wait, and leaves any kernel's failure to be reported later.
+    fn reach(&self, ticket: Ticket, stamp: Option<&dyn Stamp>) -> Result<(), Error>;
+    /// Has the host wait, and returns a failure in the work, or in what it waited for.
+    fn finish(&self, ticket: Ticket, stamp: Option<&dyn Stamp>) -> Result<(), Error>;
+    /// As `finish`, for all the work.
     fn synchronize(&self) -> Result<(), Error>;
-    fn time(&self, work: &mut dyn FnMut() -> Result<(), Error>) -> Result<Duration, Error>;
+}
+
+/// Gives `$body` on the host. The device build has no back ends.
+macro_rules! on_host {
+    ($body:expr) => {{
+        #[cfg(warpsafe_gpu)]
+        unreachable!("the device build never runs");
+        #[cfg(not(warpsafe_gpu))]
+        $body
+    }};
 }
 
 pub fn cpu() -> Arc<dyn Backend> {
-    #[cfg(warpsafe_gpu)]
-    unreachable!("the device build never runs");
-    #[cfg(not(warpsafe_gpu))]
-    Arc::new(cpu::Cpu::new())
+    on_host!(Arc::new(cpu::Cpu::new()))
+}
+
+pub fn gpu_count() -> Result<usize, Error> {
+    on_host!(cuda::count())
 }
 
 #[cfg_attr(warpsafe_gpu, allow(unused_variables))]
 pub fn gpu(index: usize) -> Result<Arc<dyn Backend>, Error> {
-    #[cfg(warpsafe_gpu)]
-    unreachable!("the device build never runs");
-    #[cfg(not(warpsafe_gpu))]
-    Ok(Arc::new(cuda::Gpu::new(index)?))
+    on_host!(Ok(Arc::new(cuda::Gpu::new(index)?)))
 }
 
-/// A GPU whose queue is another library's `CUstream`.
+/// A GPU whose stream is another library's `CUstream`. It keeps `owner` for as long as it uses the stream.
 ///
 /// # Safety
 ///
 /// The stream must outlive the back end.
 #[cfg_attr(warpsafe_gpu, allow(unused_variables))]
-pub unsafe fn gpu_on(stream: *mut std::ffi::c_void) -> Result<Arc<dyn Backend>, Error> {
-    #[cfg(warpsafe_gpu)]
-    unreachable!("the device build never runs");
-    #[cfg(not(warpsafe_gpu))]
+pub unsafe fn gpu_on(stream: *mut c_void, owner: Box<dyn Send + Sync>) -> Result<Arc<dyn Backend>, Error> {
     // SAFETY: passed on to the caller.
-    Ok(Arc::new(cuda::Gpu::on(unsafe { cuda::borrow(stream.cast()) }?)?))
+    on_host!(Ok(Arc::new(unsafe { cuda::Gpu::borrowing(stream.cast(), owner) }?)))
 }

@@ -23,6 +23,11 @@ pub unsafe extern "C" fn report(
     // SAFETY: the host keeps both alive, and only the thread that wins `claimed` touches the report.
     unsafe {
         let control = *marker::control();
+        // A host that launches an exported kernel has no report, and only notices a trap.
+        #[cfg(not(target_arch = "nvptx64"))]
+        if marker::is_exported() && control.report == 0 {
+            marker::end(true);
+        }
         let state = marker::global_pointer(control.state).cast::<State>();
         let claimed = AtomicU32::from_ptr(&raw mut (*state).claimed);
         let reported = AtomicU32::from_ptr(&raw mut (*state).reported);
@@ -36,8 +41,9 @@ pub unsafe extern "C" fn report(
                 ((*report).line, (*report).column) = (location.line(), location.column());
                 copy(&raw mut (*report).file, constant(location.file().as_ptr()), location.file().len());
             }
+            // The compiler leaves this function's fences at system scope.
+            fence(SeqCst);
             (&raw mut (*report).written).write_volatile(1);
-            // The compiler leaves this function's fence at system scope.
             fence(SeqCst);
             reported.store(1, Relaxed);
         }

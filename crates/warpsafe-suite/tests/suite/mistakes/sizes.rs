@@ -64,7 +64,7 @@ fn a_static_cell_counts_towards_the_opt_in_to_large_shared_memory() {
 #[test]
 fn a_static_cell_that_passes_the_limit_is_refused_with_both_sizes() {
     on_each_device(|device| {
-        let (limit, mut out) = (device.max_shared_bytes(), device.zeros(1)?);
+        let (limit, mut out) = (device.properties().max_shared_bytes, device.zeros(1)?);
         let error = device.launch(total, Launch::Blocks(1), (SharedLen(limit / 4), &mut out)).unwrap_err();
         assert!(matches!(error, Error::Limit { .. }), "{error}");
         assert_mentions(error, &[&format!("{} bytes of shared memory", limit + 4), &limit.to_string()]);

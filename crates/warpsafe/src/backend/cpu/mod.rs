@@ -6,14 +6,15 @@ mod grid;
 mod panics;
 mod scheduler;
 
-use super::{Backend, Job, SHARED_BYTES};
-use crate::Error;
+use super::{Backend, Command, Region, Replay, SHARED_BYTES, Stamp, Ticket};
 use crate::embedded::Identity;
+use crate::{Error, Occupancy, Properties};
 use std::alloc::{self, Layout};
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
+use std::ffi::c_void;
 use std::num::NonZero;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{ptr, thread};
 use warpsafe_abi::MAX_SHARED_BYTES;
@@ -23,17 +24,25 @@ use warpsafe_abi::image::CompiledKernel;
 /// that Linux allows a process by default.
 const MAX_FIBERS: u32 = 16_384;
 
+/// A command is done when its call returns, so a stream is never behind.
 pub struct Cpu {
-    name: String,
-    cores: usize,
+    properties: Arc<Properties>,
     static_shared_bytes: Mutex<HashMap<TypeId, u64>>,
 }
 
 impl Cpu {
     pub fn new() -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let name = format!("the CPU ({cores} {})", if cores == 1 { "core" } else { "cores" });
-        Self { name, cores, static_shared_bytes: Mutex::default() }
+        let properties = Properties {
+            name: format!("the CPU ({cores} {})", if cores == 1 { "core" } else { "cores" }),
+            compute_capability: None,
+            processors: cores,
+            threads_per_processor: (MAX_FIBERS as usize).div_ceil(cores),
+            max_shared_bytes: MAX_SHARED_BYTES,
+            cache_bytes: 0,
+            memory_bytes: None,
+        };
+        Self { properties: properties.into(), static_shared_bytes: Mutex::default() }
     }
 
     /// Refuses what a GPU would. A kernel that the device build never saw counts only its dynamic bytes.
@@ -53,85 +62,114 @@ fn resident_blocks(block_threads: u32) -> usize {
 }
 
 impl Backend for Cpu {
-    fn name(&self) -> &str {
-        &self.name
+    fn properties(&self) -> &Properties {
+        &self.properties
     }
 
-    fn is_gpu(&self) -> bool {
-        false
+    fn free_bytes(&self) -> Result<Option<usize>, Error> {
+        Ok(None)
     }
 
-    fn max_shared_bytes(&self) -> usize {
-        MAX_SHARED_BYTES
-    }
-
-    fn cache_bytes(&self) -> usize {
-        0
-    }
-
-    fn resident_blocks(
-        &self,
-        kernel: &Identity,
-        block_threads: u32,
-        shared_bytes: usize,
-    ) -> Result<usize, Error> {
-        self.check_shared_bytes(kernel, shared_bytes as u128)?;
-        Ok(resident_blocks(block_threads))
-    }
-
-    fn allocate(&self, layout: Layout) -> Result<u64, Error> {
-        // SAFETY: the size is not zero.
-        match unsafe { alloc::alloc(layout) }.expose_provenance() {
-            0 => Err(Error::OutOfMemory { bytes: layout.size() as u128, device: self.name.clone() }),
-            address => Ok(address as u64),
-        }
-    }
-
-    unsafe fn free(&self, address: u64, layout: Layout) {
-        // SAFETY: passed on to the caller.
-        unsafe { alloc::dealloc(pointer(address), layout) }
-    }
-
-    unsafe fn zero(&self, address: u64, bytes: usize) -> Result<(), Error> {
-        // SAFETY: passed on to the caller.
-        unsafe { pointer(address).write_bytes(0, bytes) };
-        Ok(())
-    }
-
-    unsafe fn copy(&self, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.write(to, pointer(from), bytes) }
-    }
-
-    unsafe fn write(&self, address: u64, from: *const u8, bytes: usize) -> Result<(), Error> {
-        // SAFETY: passed on to the caller.
-        unsafe { pointer(address).copy_from_nonoverlapping(from, bytes) };
-        Ok(())
-    }
-
-    unsafe fn read(&self, address: u64, to: *mut u8, bytes: usize) -> Result<(), Error> {
-        // SAFETY: passed on to the caller.
-        unsafe { pointer(address).copy_to_nonoverlapping(to, bytes) };
-        Ok(())
+    fn occupancy(&self, kernel: &Identity, threads: u32, shared_bytes: u128) -> Result<Occupancy, Error> {
+        self.check_shared_bytes(kernel, shared_bytes)?;
+        Ok(Occupancy::of(resident_blocks(threads), threads, &self.properties))
     }
 
     fn load(&self, _: &Identity, _: &CompiledKernel) -> Result<(), Error> {
         Ok(())
     }
 
-    unsafe fn launch(&self, job: &Job) -> Result<(), Error> {
-        self.check_shared_bytes(&job.kernel, job.dynamic_shared_bytes)?;
-        let workers = self.cores.min(job.blocks as usize).min(resident_blocks(job.block_threads));
+    unsafe fn sibling(&self, stream: Option<*mut c_void>) -> Result<Arc<dyn Backend>, Error> {
+        match stream {
+            Some(_) => {
+                Err(Error::Argument { name: "stream", problem: "is a GPU's, and this is the CPU".into() })
+            }
+            None => Ok(Arc::new(Self {
+                properties: self.properties.clone(),
+                static_shared_bytes: Mutex::default(),
+            })),
+        }
+    }
+
+    fn with_handle(&self, work: &mut dyn FnMut(*mut c_void)) -> Result<(), Error> {
+        work(ptr::null_mut());
+        Ok(())
+    }
+
+    fn allocate(&self, layout: Layout, _: bool) -> Result<u64, Error> {
+        // SAFETY: the size is not zero.
+        match unsafe { alloc::alloc(layout) }.expose_provenance() {
+            0 => {
+                Err(Error::OutOfMemory { bytes: layout.size() as u128, device: self.properties.name.clone() })
+            }
+            address => Ok(address as u64),
+        }
+    }
+
+    unsafe fn free(&self, address: u64, layout: Layout, _: bool) {
         // SAFETY: passed on to the caller.
-        unsafe { grid::run(job, workers) }
+        unsafe { alloc::dealloc(pointer(address), layout) }
+    }
+
+    unsafe fn run(&self, command: &Command) -> Result<Ticket, Error> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let row = |region: &Region, row: usize| pointer(region.address).add(row * region.pitch);
+            match command {
+                Command::Zero(to) => (0..to.rows).for_each(|at| row(to, at).write_bytes(0, to.width)),
+                Command::Copy { from, to, .. } => {
+                    (0..to.rows).for_each(|at| row(to, at).copy_from_nonoverlapping(row(from, at), to.width));
+                }
+                Command::Launch(job) => {
+                    self.check_shared_bytes(&job.kernel, job.dynamic_shared_bytes)?;
+                    let workers = self.properties.processors.min(resident_blocks(job.block_threads));
+                    grid::run(job, workers.min(job.blocks as usize))?;
+                }
+            }
+        }
+        Ok(0)
+    }
+
+    unsafe fn instantiate(self: Arc<Self>, commands: Vec<Command>) -> Result<Replay, Error> {
+        // SAFETY: passed on to the caller.
+        Ok(Box::new(move || commands.iter().try_fold(0, |_, command| unsafe { self.run(command) })))
+    }
+
+    fn ticket(&self) -> Ticket {
+        0
+    }
+
+    fn stamp(&self) -> Result<Box<dyn Stamp>, Error> {
+        Ok(Box::new(Instant::now()))
+    }
+
+    fn is_past(&self, _: Ticket) -> bool {
+        true
+    }
+
+    fn follow(&self, other: &dyn Backend, ticket: Ticket, stamp: Option<&dyn Stamp>) -> Result<(), Error> {
+        other.finish(ticket, stamp)
+    }
+
+    fn reach(&self, _: Ticket, _: Option<&dyn Stamp>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn finish(&self, _: Ticket, _: Option<&dyn Stamp>) -> Result<(), Error> {
+        Ok(())
     }
 
     fn synchronize(&self) -> Result<(), Error> {
         Ok(())
     }
+}
 
-    fn time(&self, work: &mut dyn FnMut() -> Result<(), Error>) -> Result<Duration, Error> {
-        let start = Instant::now();
-        work().map(|()| start.elapsed())
+impl Stamp for Instant {
+    fn is_reached(&self) -> Result<bool, Error> {
+        Ok(true)
+    }
+
+    fn since(&self, start: &dyn Stamp) -> Result<Duration, Error> {
+        Ok(self.duration_since(*(start as &dyn Any).downcast_ref().expect("the CPU's stamps are instants")))
     }
 }

@@ -1,12 +1,14 @@
 //! One kernel's PTX, loaded on a GPU.
 
 use super::driver::Doing;
-use crate::Error;
+use super::handles::Stream;
 use crate::backend::Job;
+use crate::{Error, Occupancy, Properties};
+use cudarc::driver::result;
 use cudarc::driver::sys::{self, CUfunction_attribute::*, CUjit_option::*};
-use cudarc::driver::{CudaStream, result};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
+use warpsafe_abi::OPEN_STACK_BYTES;
 use warpsafe_abi::image::CompiledKernel;
 use warpsafe_abi::report::{CONTROL_SYMBOL, Control};
 
@@ -26,13 +28,13 @@ impl Module {
         compiled: &CompiledKernel,
         control: Control,
         max_shared: usize,
-        stream: &CudaStream,
+        stream: &Stream,
     ) -> Result<Self, Error> {
         let (shared_bytes, cooperative) = (compiled.shared_bytes, compiled.cooperative);
         let mut module =
             Self { module: assemble(compiled.ptx)?, function: ptr::null_mut(), shared_bytes, cooperative };
         if compiled.open_stack {
-            reserve_stack(stream)?;
+            reserve_stack()?;
         }
         let entry = CString::new(compiled.entry).expect("a PTX name");
         // SAFETY: the module is loaded, and its control variable has this type.
@@ -44,21 +46,21 @@ impl Module {
                 .doing("allow large shared memory")?;
             let (address, _) =
                 result::module::get_global(module.module, CONTROL_SYMBOL.into()).doing("find the kernel")?;
-            result::memcpy_htod_async(address, &[control], stream.cu_stream()).doing("set up the kernel")?;
+            result::memcpy_htod_async(address, &[control], stream.handle).doing("set up the kernel")?;
         }
         Ok(module)
     }
 
-    pub fn blocks_per_processor(&self, block_threads: u32, shared_bytes: u32) -> Result<usize, Error> {
+    pub fn occupancy(&self, gpu: &Properties, threads: u32, shared_bytes: u32) -> Result<Occupancy, Error> {
         // SAFETY: the function is loaded.
         let blocks = unsafe {
             result::occupancy::max_active_block_per_multiprocessor(
                 self.function,
-                block_threads as i32,
+                threads as i32,
                 shared_bytes as usize,
             )
         };
-        blocks.map(|blocks| blocks as usize).doing("work out the occupancy")
+        Ok(Occupancy::of(gpu.processors * blocks.doing("work out the occupancy")? as usize, threads, gpu))
     }
 
     /// # Safety
@@ -74,13 +76,10 @@ impl Module {
     }
 }
 
-/// The driver's default is 1 KiB for each thread, in which a float cannot even be formatted.
-fn reserve_stack(stream: &CudaStream) -> Result<(), Error> {
-    const STACK_BYTES: usize = 8 << 10;
-    let (context, limit) = (stream.context(), sys::CUlimit::CU_LIMIT_STACK_SIZE);
-    let bytes = context.get_limit(limit).doing("read the stack size")?;
-    if bytes < STACK_BYTES {
-        context.set_limit(limit, STACK_BYTES).doing("reserve a stack for each thread")
+fn reserve_stack() -> Result<(), Error> {
+    let limit = sys::CUlimit::CU_LIMIT_STACK_SIZE;
+    if result::ctx::get_limit(limit).doing("read the stack size")? < OPEN_STACK_BYTES {
+        result::ctx::set_limit(limit, OPEN_STACK_BYTES).doing("reserve a stack for each thread")
     } else {
         Ok(())
     }

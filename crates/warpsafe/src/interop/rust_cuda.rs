@@ -6,7 +6,7 @@ use warpsafe_abi::foreign::Module;
 use warpsafe_device::kernel::Signature;
 
 impl Device {
-    /// Has this device's later launches of `kernel` run its code from `ptx`, which rust-cuda made.
+    /// Has this stream's later launches of `kernel` run its code from `ptx`, which rust-cuda made.
     ///
     /// The kernel's name, block size, parameters and their layout must match those in the PTX. The CPU
     /// checks that, and goes on running the Rust. `warpsafe_build::Build::run_with_rust_cuda` is the safe
