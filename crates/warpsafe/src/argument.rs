@@ -24,6 +24,7 @@ pub struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
+    #[inline]
     pub(crate) fn new(device: &'a Device, blocks: usize) -> Self {
         Self {
             device,

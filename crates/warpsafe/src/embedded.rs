@@ -43,6 +43,7 @@ impl Identity {
     }
 
     /// Refuses a launch that needs more of `resource` than there is.
+    #[inline]
     pub fn within(&self, resource: &'static str, needed: u128, available: usize) -> Result<(), Error> {
         match needed <= available as u128 {
             true => Ok(()),

@@ -42,7 +42,12 @@ impl Memory {
         Arc::new(Self { home: home.clone(), address, layout, kind, uses: Mutex::default() })
     }
 
-    pub fn expect_on(&self, user: &dyn Backend) -> Result<(), Error> {
+    #[inline]
+    pub fn expect_on(&self, user: &Arc<dyn Backend>) -> Result<(), Error> {
+        if Arc::ptr_eq(&self.home, user) { Ok(()) } else { self.expect_sibling(&**user) }
+    }
+
+    fn expect_sibling(&self, user: &dyn Backend) -> Result<(), Error> {
         let (owner, user) = (self.home.properties(), user.properties());
         match ptr::eq(owner, user) {
             true => Ok(()),
@@ -50,6 +55,7 @@ impl Memory {
         }
     }
 
+    #[inline]
     pub fn uses(&self) -> MutexGuard<'_, Uses> {
         self.uses.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -90,6 +96,7 @@ pub struct Use {
     is_write: bool,
 }
 
+#[inline]
 pub fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
     a.start.max(b.start) < a.end.min(b.end)
 }
@@ -97,6 +104,12 @@ pub fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
 impl Uses {
     /// With this many, one stream waits for them all and stands in for them.
     const MAX: usize = 64;
+
+    /// Then there is nothing to wait for.
+    #[inline]
+    pub fn are_few_and_on(&self, stream: &Arc<dyn Backend>) -> bool {
+        self.list.len() < Self::MAX && self.list.iter().all(|it| Arc::ptr_eq(&it.stream, stream))
+    }
 
     /// Has `stream` wait for what it would race with.
     pub fn wait(&self, stream: &Arc<dyn Backend>, bytes: &Range<u64>, is_write: bool) -> Result<(), Error> {
@@ -122,14 +135,18 @@ impl Uses {
     }
 
     /// `stream` must have waited for these bytes.
+    #[inline]
     pub fn add(&mut self, stream: &Arc<dyn Backend>, ticket: Ticket, bytes: &Range<u64>, is_write: bool) {
         let is_same = |old: &&mut Use| {
             Arc::ptr_eq(&old.stream, stream) && (&old.bytes, old.is_write) == (bytes, is_write)
         };
-        if let Some(same) = self.list.iter_mut().find(is_same) {
-            same.ticket = ticket;
-            return;
+        match self.list.iter_mut().find(is_same) {
+            Some(same) => same.ticket = ticket,
+            None => self.add_new(stream, ticket, bytes, is_write),
         }
+    }
+
+    fn add_new(&mut self, stream: &Arc<dyn Backend>, ticket: Ticket, bytes: &Range<u64>, is_write: bool) {
         let is_covered = |old: &Use| is_write && bytes.start <= old.bytes.start && old.bytes.end <= bytes.end;
         self.list.retain(|old| !is_covered(old) && !old.stream.is_past(old.ticket));
         self.list.push(Use { stream: stream.clone(), ticket, bytes: bytes.clone(), is_write });

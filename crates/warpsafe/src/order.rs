@@ -32,6 +32,7 @@ impl<'a> Access<'a> {
         Access { memory, bytes: self.bytes.clone(), is_write: self.is_write }
     }
 
+    #[inline]
     pub fn key(&self) -> Option<*const Memory> {
         self.memory.as_deref().map(Arc::as_ptr)
     }
@@ -42,14 +43,21 @@ impl<'a> Access<'a> {
 pub struct Accesses<'a>(pub SmallVec<[Access<'a>; INLINE]>);
 
 impl<'a> Accesses<'a> {
+    #[inline(always)]
     pub fn add(&mut self, device: &Device, new: Access<'a>) -> Result<(), Error> {
-        new.memory.iter().try_for_each(|memory| memory.expect_on(&*device.backend))?;
-        if self.0.iter().any(|old| (old.is_write || new.is_write) && overlap(&old.bytes, &new.bytes)) {
-            return Err(Error::Unusable(
-                "it overlaps another argument, and one of the two is an output".into(),
-            ));
+        if let Some(memory) = &new.memory {
+            memory.expect_on(&device.backend)?;
         }
-        self.0.insert(self.0.partition_point(|old| old.key() <= new.key()), new);
+        let mut place = 0;
+        for old in &self.0 {
+            if (old.is_write | new.is_write) & overlap(&old.bytes, &new.bytes) {
+                return Err(unusable("it overlaps another argument, and one of the two is an output"));
+            }
+            place += usize::from(old.key() <= new.key());
+        }
+        self.0.push(new);
+        let all = &mut *self.0;
+        (place + 1..all.len()).rev().for_each(|last| all.swap(last - 1, last));
         Ok(())
     }
 
@@ -63,16 +71,21 @@ impl<'a> Accesses<'a> {
         for group in self.0.chunk_by(|a, b| a.key() == b.key()) {
             let Some(mut uses) = group[0].memory.as_deref().map(|memory| memory.uses()) else { continue };
             if uses.is_open {
-                return Err(Error::Unusable(
-                    "it is pinned memory that the host has open. Drop the `Open`".into(),
-                ));
+                return Err(unusable("it is pinned memory that the host has open. Drop the `Open`"));
             }
-            uses.make_room(stream)?;
-            group.iter().try_for_each(|access| uses.wait(stream, &access.bytes, access.is_write))?;
+            if !uses.are_few_and_on(stream) {
+                uses.make_room(stream)?;
+                group.iter().try_for_each(|access| uses.wait(stream, &access.bytes, access.is_write))?;
+            }
             turn.locked.push((uses, group));
         }
         work().map(|ticket| turn.end = Some(ticket))
     }
+}
+
+#[cold]
+fn unusable(why: &str) -> Error {
+    Error::Unusable(why.into())
 }
 
 /// Notes the uses on drop, since work that fails or panics may have queued something.
@@ -83,9 +96,10 @@ struct Turn<'a> {
 }
 
 impl Drop for Turn<'_> {
+    #[inline]
     fn drop(&mut self) {
         let ticket = self.end.unwrap_or_else(|| self.stream.ticket());
-        for (uses, group) in &mut self.locked {
+        while let Some((mut uses, group)) = self.locked.pop() {
             group.iter().for_each(|access| uses.add(self.stream, ticket, &access.bytes, access.is_write));
         }
     }

@@ -122,6 +122,7 @@ impl Device {
     /// # Safety
     ///
     /// As [`submit`](Self::submit), and the two must have as many bytes.
+    #[inline]
     unsafe fn copy_bytes(
         &self,
         from: Region,

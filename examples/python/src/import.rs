@@ -74,7 +74,6 @@ impl CuPy {
         };
         let load = || {
             let no_wait = [("stream", -1)].into_py_dict(py)?;
-            no_wait.set_item("max_version", (1, 0))?;
             let current_stream = cupy.getattr("cuda")?.getattr("get_current_stream")?.unbind();
             PyResult::Ok(Self {
                 array: cupy.getattr("ndarray")?.unbind(),

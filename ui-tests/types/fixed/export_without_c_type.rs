@@ -3,7 +3,7 @@
 use warpsafe::prelude::*;
 
 #[kernel(export)]
-fn run(_: Block<32>, modes: Global<[u32]>) {
+fn export_without_c_type_fixed(_: Block<32>, modes: Global<[u32]>) {
     _ = modes;
 }
 
@@ -14,3 +14,5 @@ fn generic<const N: usize>(_: Block<N>) {}
 fn generic_256(block: Block<256>) {
     generic(block);
 }
+
+fn main() {}

@@ -12,7 +12,9 @@ use std::time::{Duration, Instant};
 use warpsafe::Device;
 
 pub fn run(has_python: bool) -> Result<Vec<Row>> {
-    let sides = Sides { device: Device::gpu(0)?, peer: Peer::open()? };
+    let peer = Peer::open()?;
+    // SAFETY: the device is dropped first. Both sides use one stream, since no two are quite as fast.
+    let sides = Sides { device: unsafe { Device::on_stream(peer.stream.cu_stream().cast()) }?, peer };
     let mut rows = launches::run(&sides)?;
     for (size, bytes) in [("4 KiB", 1 << 12), ("1 MiB", 1 << 20), ("256 MiB", 1 << 28)] {
         rows.extend(copies::run(&sides, size, bytes)?);

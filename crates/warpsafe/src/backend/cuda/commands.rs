@@ -13,6 +13,7 @@ impl Gpu {
     /// # Safety
     ///
     /// As [`Backend::run`](crate::backend::Backend::run). The context must be current.
+    #[inline(always)]
     pub(super) unsafe fn issue(&self, command: &Command, stream: sys::CUstream) -> Result<(), Error> {
         // SAFETY: passed on to the caller.
         unsafe {

@@ -84,6 +84,7 @@ impl Context {
         Err(Error::Driver { action: BORROWING, cause: cause.into() })
     }
 
+    #[inline]
     pub fn enter(&self) -> Result<Entered, Error> {
         Entered::new(self.handle)
     }
@@ -127,6 +128,7 @@ fn describe(device: sys::CUdevice, index: usize) -> Result<Properties, DriverErr
 pub struct Entered(Option<sys::CUcontext>);
 
 impl Entered {
+    #[inline(always)]
     fn new(context: sys::CUcontext) -> Result<Self, Error> {
         let before = result::ctx::get_current().doing("enter its context")?;
         if before != Some(context) {
@@ -138,6 +140,7 @@ impl Entered {
 }
 
 impl Drop for Entered {
+    #[inline]
     fn drop(&mut self) {
         // SAFETY: it was current a moment ago.
         _ = self.0.map(|before| unsafe { result::ctx::set_current(before) });
@@ -150,13 +153,19 @@ pub trait Doing<T> {
 }
 
 impl<T> Doing<T> for Result<T, DriverError> {
+    #[inline(always)]
     fn doing(self, action: &'static str) -> Result<T, Error> {
-        self.map_err(|error| match error.0 {
-            CUDA_ERROR_LAUNCH_FAILED => Error::Lost,
-            code => {
-                let description = error.error_string().unwrap_or_default().to_string_lossy();
-                Error::Driver { action, cause: format!("{description} ({code:?})") }
-            }
-        })
+        self.map_err(|error| reword(error, action))
+    }
+}
+
+#[cold]
+fn reword(error: DriverError, action: &'static str) -> Error {
+    match error.0 {
+        CUDA_ERROR_LAUNCH_FAILED => Error::Lost,
+        code => {
+            let description = error.error_string().unwrap_or_default().to_string_lossy();
+            Error::Driver { action, cause: format!("{description} ({code:?})") }
+        }
     }
 }

@@ -23,7 +23,6 @@ use reports::Reports;
 use std::alloc::Layout;
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicU64, Ordering::*};
 use std::sync::{Arc, Mutex};
@@ -80,10 +79,20 @@ impl Gpu {
         Ok(Self { serial, modules, replaced, progress, past, reports, stream, context })
     }
 
+    #[cold]
     fn module(&self, kernel: &Identity, code: &CompiledKernel) -> Result<Module, Error> {
         let max_shared_bytes = self.context.properties.max_shared_bytes;
         kernel.within(SHARED_BYTES, code.shared_bytes.into(), max_shared_bytes)?;
         Module::load(code, self.reports.control_for(kernel.name), max_shared_bytes, &self.stream)
+    }
+
+    #[cold]
+    fn load_into<'a>(
+        &self,
+        modules: &'a mut BTreeMap<TypeId, Module>,
+        kernel: &Identity,
+    ) -> Result<&'a Module, Error> {
+        Ok(modules.entry(kernel.id).or_insert(self.module(kernel, &kernel.find()?)?))
     }
 
     /// Loads `kernel` if this is its first use, and passes it to `work` with a block's shared bytes.
@@ -94,9 +103,9 @@ impl Gpu {
         work: impl FnOnce(&Module, u32) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let mut modules = self.modules.lock().unwrap();
-        let module = match modules.entry(kernel.id) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(self.module(kernel, &kernel.find()?)?),
+        let module = match modules.get(&kernel.id) {
+            Some(module) => module,
+            None => self.load_into(&mut modules, kernel)?,
         };
         let shared_bytes = u128::from(module.shared_bytes) + dynamic_shared_bytes;
         kernel.within(SHARED_BYTES, shared_bytes, self.context.properties.max_shared_bytes)?;

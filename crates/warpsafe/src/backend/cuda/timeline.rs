@@ -26,6 +26,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    #[inline]
     pub fn next_ticket(&mut self, context: &Arc<Context>, stream: &Stream) -> Ticket {
         self.unmarked_ticket();
         if self.left_to_mark > 0 {
@@ -54,6 +55,7 @@ impl Timeline {
     }
 
     /// The oldest event is used again. Whoever still holds it only waits longer.
+    #[inline(never)]
     fn mark(&mut self, context: &Arc<Context>, stream: &Stream) -> Result<(Ticket, Arc<Event>), Error> {
         let _entered = context.enter()?;
         let event = match (self.marks.len() == MARKS).then(|| self.marks.pop_front()).flatten() {
