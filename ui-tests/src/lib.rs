@@ -13,6 +13,9 @@ mod build {}
 #[doc = include_str!("../../book/src/checks.md")]
 mod checks {}
 
+#[doc = include_str!("../../book/src/checker.md")]
+mod checker {}
+
 #[doc = include_str!("../../book/src/compiler.md")]
 mod compiler {}
 

@@ -3,6 +3,7 @@
 mod algo;
 mod builds;
 mod chart;
+mod checker;
 mod host;
 mod peer;
 mod table;
@@ -15,8 +16,11 @@ use std::io;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() {
+    if let Ok(side) = std::env::var(checker::SIDE) {
+        return checker::multiply(&side).expect("the product is right");
+    }
     let suite = Arg::new("suite")
-        .value_parser(["twins", "algo", "algo-untuned", "host", "builds", "chart"])
+        .value_parser(["twins", "algo", "algo-untuned", "host", "checker", "builds", "chart"])
         .default_value("twins");
     let options = Command::new("warpsafe-bench")
         .about("Times warpsafe beside its peers. It needs nvcc on the path, and a GPU for all but `builds`.")
@@ -48,6 +52,7 @@ fn run(options: &ArgMatches) -> Result<()> {
     let rows = match text("suite") {
         "chart" => return chart::draw(&io::read_to_string(io::stdin())?).map(|svg| print!("{svg}")),
         "builds" => builds::run()?,
+        "checker" => checker::run()?,
         "host" => host::run(!options.get_flag("no-torch"))?,
         suite @ ("algo" | "algo-untuned") => {
             algo::run(suite == "algo", text("only"), text("peers").as_ref(), !options.get_flag("no-torch"))?

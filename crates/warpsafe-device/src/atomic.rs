@@ -1,8 +1,8 @@
 //! Elements that any thread may update.
 
-use crate::arch;
 use crate::arch::words::{AtomicI32, AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use crate::arch::words::{AtomicIsize, AtomicUsize};
+use crate::arch::{self, Touch};
 use crate::sealed::Sealed;
 use crate::{Bits, Grid, Team};
 use core::cell::UnsafeCell;
@@ -25,6 +25,16 @@ pub fn fence(order: Ordering) {
         SeqCst => arch::words::fence(SeqCst),
         _ => arch::words::fence(AcqRel),
     }
+    arch::on_cpu!(if order != Relaxed {
+        arch::note_fence();
+    });
+}
+
+#[inline]
+fn fence_unless(order: Ordering, needless: Ordering) {
+    if order != needless {
+        fence(order);
+    }
 }
 
 /// Runs `$body` with `$Word` as the widest atomic that `$T`'s alignment allows.
@@ -44,29 +54,36 @@ macro_rules! by_words {
 
 impl<T: Bits, S: Team> Atomic<T, S> {
     #[inline]
-    fn pointer(&self) -> *mut T {
-        arch::atomic_pointer(self.0.get().cast(), S::LEVEL).cast()
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
+    fn with<R>(&self, touch: Touch, operation: impl FnOnce(*mut T) -> R) -> R {
+        arch::atomically(self.0.get(), S::LEVEL, touch, operation)
     }
 
     /// Stores `value`. If two threads set one element, one of them wins each word of it.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub fn set(&self, value: T) {
-        let (to, from) = (self.pointer(), &raw const value);
-        by_words!(T, Word => for i in 0..size_of::<T>() / size_of::<Word>() {
-            // SAFETY: `Bits` has no padding and takes any mixture of words.
-            unsafe { (*to.cast::<Word>().add(i)).store(from.cast::<Word>().add(i).read().into_inner(), Relaxed) }
+        let from = &raw const value;
+        self.with(Touch::Set, |to| {
+            by_words!(T, Word => for i in 0..size_of::<T>() / size_of::<Word>() {
+                // SAFETY: `Bits` has no padding and takes any mixture of words.
+                unsafe { (*to.cast::<Word>().add(i)).store(from.cast::<Word>().add(i).read().into_inner(), Relaxed) }
+            })
         });
     }
 
     /// Loads the element, word by word.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub fn get(&self) -> T {
-        let (mut value, from) = (MaybeUninit::<T>::uninit(), self.pointer());
+        let mut value = MaybeUninit::<T>::uninit();
         let to = value.as_mut_ptr();
         // SAFETY: the words cover the value, and `Bits` takes any mixture of them.
         unsafe {
-            by_words!(T, Word => for i in 0..size_of::<T>() / size_of::<Word>() {
-                to.cast::<Word>().add(i).write(Word::new((*from.cast::<Word>().add(i)).load(Relaxed)))
+            self.with(Touch::Get, |from| {
+                by_words!(T, Word => for i in 0..size_of::<T>() / size_of::<Word>() {
+                    to.cast::<Word>().add(i).write(Word::new((*from.cast::<Word>().add(i)).load(Relaxed)))
+                })
             });
             value.assume_init()
         }
@@ -78,51 +95,58 @@ impl<T: Word, S: Team> Atomic<T, S> {
     /// `counter.ordered(AcqRel, |counter| counter.add(1))`.
     #[inline]
     pub fn ordered<R>(&self, order: Ordering, operation: impl FnOnce(&Self) -> R) -> R {
-        if !matches!(order, Acquire) {
-            fence(order);
-        }
+        fence_unless(order, Acquire);
         let result = operation(self);
-        if !matches!(order, Release) {
-            fence(order);
-        }
+        fence_unless(order, Release);
         result
     }
 
     /// Loads the element.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub fn load(&self, order: Ordering) -> T {
-        self.ordered(order, Self::get)
+        fence_unless(order, Acquire);
+        let value = self.get();
+        fence_unless(order, Release);
+        value
     }
 
     /// Stores `value`.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub fn store(&self, value: T, order: Ordering) {
-        self.ordered(order, |element| element.set(value));
+        fence_unless(order, Acquire);
+        self.set(value);
+        fence_unless(order, Release);
     }
 
     /// Adds `value`; integers wrap. A GPU takes subnormal `f32` in global memory as zero.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub fn add(&self, value: T) -> T {
         // SAFETY: all access to the element is atomic.
-        unsafe { T::add(self.pointer(), value) }
+        self.with(Touch::Update, |pointer| unsafe { T::add(pointer, value) })
     }
 
     /// Replaces the element with `value`.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub fn swap(&self, value: T) -> T {
         // SAFETY: all access to the element is atomic.
-        unsafe { T::swap(self.pointer(), value) }
+        self.with(Touch::Update, |pointer| unsafe { T::swap(pointer, value) })
     }
 
     /// Replaces the element with `new` if it has the bits of `current`.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub fn compare_exchange(&self, current: T, new: T) -> Result<T, T> {
         // SAFETY: all access to the element is atomic.
-        unsafe { T::compare_exchange(self.pointer(), current, new) }
+        self.with(Touch::Compare, |pointer| unsafe { T::compare_exchange(pointer, current, new) })
     }
 
     /// Replaces the element with `change(element)`, trying again if another thread comes between.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub fn update(&self, mut change: impl FnMut(T) -> T) -> T {
         let mut seen = self.get();
         loop {
@@ -211,9 +235,10 @@ macro_rules! integers {
         impl<T: Integer, S: Team> Atomic<T, S> {$(
             $(#[$doc])*
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             pub fn $name(&self, value: T) -> T {
                 // SAFETY: all access to the element is atomic.
-                unsafe { T::$method(self.pointer(), value) }
+                self.with(Touch::Update, |pointer| unsafe { T::$method(pointer, value) })
             }
         )*}
 

@@ -87,6 +87,7 @@ impl<const N: usize> Block<N> {
         let warps = count::<Warp, Self>();
         let memory = UninitShared::<[T]>::allocate::<Self, ForEachWarp<T, N>>(warps);
         if self.warp().thread() == WARP_THREADS - 1 {
+            arch::note!(memory.view(), memory.view().element(self.warp().index()), Write);
             // SAFETY: each warp has one element, and one lane writes it.
             unsafe { memory.view().element(self.warp().index()).write(value) };
         }

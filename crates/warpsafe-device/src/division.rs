@@ -164,7 +164,7 @@ macro_rules! divisions {
             }
 
             /// Sets every element to `value(position)`, dealt as by [`each`](Self::each).
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             pub fn fill(self, value: impl FnMut(T::At<O::Index>) -> T::Elem) {
                 self.view.agree::<Thread, O>(Operation::Fill, 0, 0);
@@ -216,6 +216,7 @@ macro_rules! divisions {
             #[track_caller]
             pub fn set<M: Within<O>>(self, _member: M, value: T::Elem) {
                 if let Some(element) = self.view.one_each::<M, O>(Operation::Set) {
+                    crate::arch::note!(self.view, element, Write);
                     // SAFETY: one thread has each element.
                     unsafe { element.write(value) }
                 }
@@ -265,8 +266,10 @@ macro_rules! divisions {
             #[track_caller]
             fn atomic_among<S>(self) -> $Read<'a, [Atomic<T::Elem, S>]> {
                 self.view.agree::<Thread, O>(Operation::Atomic, 0, 0);
+                let view = self.view.part(0, self.len());
+                crate::arch::on_cpu!(let view = View { address: view.address.of_atomics(), ..view };);
                 // SAFETY: `Atomic` is transparent, and the whole team now has only atomic access.
-                unsafe { $Read::new(self.view.part(0, self.len())) }
+                unsafe { $Read::new(view) }
             }
 
             /// The same bytes as a type that needs no more alignment. They must make up a whole

@@ -22,6 +22,7 @@ impl<'a, T: DeviceCopy> HandOff<'a, T> {
     pub fn give<const N: usize>(self, block: Block<N>, value: T) -> Option<Global<'a, [T]>> {
         let view = self.values.view;
         if let Some(element) = view.one_each::<Block<N>, Grid>(Operation::HandOff) {
+            arch::note!(view, element, Write);
             // SAFETY: one thread has each element.
             unsafe { element.write(value) };
         }

@@ -1,6 +1,6 @@
 //! Which positions each address space accepts.
 
-use crate::arch::{Address, Level, fail};
+use crate::arch::{Address, Level, fail, note};
 use crate::shape::Rectangle;
 use crate::view::View;
 use crate::{Line, Plane, Shape};
@@ -172,7 +172,9 @@ macro_rules! selections {
 
             #[inline]
             fn select<A: Address>(self, view: View<A, T>) -> *mut T::Elem {
-                view.index(self)
+                let element = view.index(self);
+                note!(view, element, Read);
+                element
             }
         }
     )*};

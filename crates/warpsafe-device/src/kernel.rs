@@ -27,6 +27,11 @@ pub trait Kernel<P: Signature>: Copy + Send + Sync + Sealed<P> + 'static {
     /// As [`Parameter::bind`].
     #[doc(hidden)]
     unsafe fn call(&self, raw: &P::Raw);
+
+    /// As `call`, for each thread of a block that has not started.
+    #[doc(hidden)]
+    #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
+    unsafe fn call_all(&self, raw: &P::Raw, progress: &executor::Progress, opening: &executor::Opening);
 }
 
 /// The parameter types of a kernel, as a tuple.
@@ -111,6 +116,25 @@ macro_rules! kernels {
                 // SAFETY: passed on to the caller.
                 unsafe { apply::<_, $($P::During<'_>),*>(self, Block::<N>::CURRENT, $($P::bind(&raw.$index)),*) }
             }
+
+            #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
+            #[inline(always)]
+            #[allow(unused_variables, non_snake_case, reason = "a kernel may have no parameters")]
+            unsafe fn call_all(&self, raw: &($($P::Raw,)*), progress: &executor::Progress, opening: &executor::Opening) {
+                #[inline(always)]
+                #[allow(clippy::too_many_arguments)]
+                fn apply<B, $($A),*>(kernel: &impl Fn(B, $($A),*), block: B, $($P: $A),*) {
+                    (*kernel)(block, $($P),*)
+                }
+                // SAFETY: passed on to the caller. Every thread would bind the same, and no parameter has a destructor.
+                unsafe {
+                    executor::begin(opening);
+                    $(let $P = $P::bind(&raw.$index);)*
+                    executor::run_threads(progress, opening, N as u32, || {
+                        apply::<_, $($P::During<'_>),*>(self, Block::<N>::CURRENT, $(core::ptr::read(&$P)),*)
+                    });
+                }
+            }
         }
     };
 }
@@ -155,7 +179,7 @@ impl<K: Kernel<P>, P: Signature> Arguments<K, P> {
             let Self { kernel, raw } = &*arguments.cast::<Self>();
             // The optimiser can tell that a copy stays the same.
             let raw = *raw;
-            executor::run_threads(progress, opening, P::BLOCK_THREADS as u32, || kernel.call(&raw));
+            kernel.call_all(&raw, progress, opening);
         }
     }
 }
@@ -208,11 +232,12 @@ pub fn fast_math() {
     warpsafe_abi::marker::fast_math();
 }
 
-/// What `#[kernel(in_order)]` calls. The CPU executor always keeps that order.
+/// What `#[kernel(in_order)]` calls.
 #[inline]
 pub fn in_order() {
     #[cfg(warpsafe_gpu)]
     warpsafe_abi::marker::in_order();
+    arch::on_cpu!(arch::note_in_order(););
 }
 
 /// What `#[kernel(allow_local_memory)]` calls.

@@ -87,8 +87,9 @@ pub fn settle(word: u32) -> u32 {
 #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
 #[doc(hidden)]
 pub mod executor {
-    pub use crate::arch::Collective;
     pub use crate::arch::executor::*;
+    pub use crate::arch::watch::{Access, Memory, NUMBERS, Origin, Site};
+    pub use crate::arch::{Collective, Touch};
 }
 
 /// Keeps a handle on the thread that made it.

@@ -90,8 +90,10 @@ pub struct RawBuffer<Extent> {
 }
 
 #[inline]
-fn view<T: Pointee + ?Sized>(raw: &RawBuffer<T::Extent>, is_writable: bool) -> View<arch::GlobalAddress, T> {
-    View { address: arch::buffer(raw.address, is_writable), extent: raw.extent }
+fn view<T: Shape + ?Sized>(raw: &RawBuffer<T::Extent>, is_writable: bool) -> View<arch::GlobalAddress, T> {
+    let view = View::<_, T> { address: arch::buffer(raw.address, is_writable), extent: raw.extent };
+    arch::on_cpu!(let view = View { address: view.address.watched::<T::Elem>(view.sides(), is_writable, None), ..view };);
+    view
 }
 
 const fn buffer_in_c<T: Shape<Elem: DeviceCopy> + ?Sized, const IS_WRITABLE: bool>() -> Type {
@@ -145,7 +147,7 @@ parameters! {
     "output" [T: Shape<Elem: DeviceCopy> + ?Sized + 'static] Output<'_, T> as Output<'a, T>,
         of T::Elem, from RawBuffer<T::Extent>, |raw| Output::new(view(raw, true)), in buffer_in_c::<T, true>();
     "hand-off" [T: DeviceCopy] HandOff<'_, T> as HandOff<'a, T>, of T, from (RawBuffer<usize>, u64),
-        |raw| HandOff { values: Output::new(view(&raw.0, true)), arrivals: arch::buffer(raw.1, true) },
+        |raw| HandOff { values: Output::new(view(&raw.0, true)), arrivals: view::<[u32]>(&RawBuffer { address: raw.1, extent: 1 }, true).address },
         in Type::of::<Self::Raw>("HandOff", &[T::LAYOUT_IN_C], Kind::Struct(&[
             ("-", offset_of!(Self::Raw, 0), buffer_in_c::<[T], true>()),
             ("arrivals", offset_of!(Self::Raw, 1), Type::of::<u64>("", &[u32::LAYOUT_IN_C], Kind::Pointer(true))),

@@ -1,6 +1,6 @@
 //! The pointer types, and what one thread can do with them alone.
 
-use crate::arch::{GlobalAddress, Level, SharedAddress};
+use crate::arch::{GlobalAddress, Level, SharedAddress, note, on_cpu};
 use crate::index::{Position, Selection};
 use crate::view::View;
 use crate::*;
@@ -13,12 +13,23 @@ pub type Output<'a, T> = GlobalMut<'a, T, Grid>;
 /// What a plain reference can point to: one value, or a slice.
 pub trait Contiguous: Pointee {
     fn pointer(start: *mut u8, extent: Self::Extent) -> *mut Self;
+    /// Which elements of a slice will be used cannot be known.
+    #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
+    #[inline]
+    #[track_caller]
+    fn note(_: impl arch::Address, _: arch::Touch) {}
 }
 
 impl<T: DeviceCopy> Contiguous for T {
     #[inline]
     fn pointer(start: *mut u8, (): ()) -> *mut T {
         start.cast()
+    }
+
+    #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
+    #[inline]
+    fn note(address: impl arch::Address, touch: arch::Touch) {
+        address.note(address.pointer().cast::<T>(), touch, false, arch::site());
     }
 }
 
@@ -71,11 +82,14 @@ macro_rules! pointers {
         impl<'a, T: Shape + ?Sized> $Read<'a, T> {
             /// The element at `at`, or `None` outside the bounds.
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             pub fn get(self, at: impl $Index<T, One: Position<T>>) -> Option<&'a T::Elem> {
                 let (at, extent) = (at.one(), self.view.extent);
                 if !at.is_within(extent) {
+                    note!(self.view, core::ptr::null::<T::Elem>(), Read);
                     return None;
                 }
+                note!(self.view, self.view.element(Position::offset(at, extent)), Read);
                 // SAFETY: it is in bounds, and readable for `'a`.
                 Some(unsafe { &*self.view.non_null_element(Position::offset(at, extent)) })
             }
@@ -83,7 +97,9 @@ macro_rules! pointers {
             /// A raw pointer to the first element, for reading.
             #[inline]
             pub fn as_raw(self) -> $Raw<T::Elem> {
-                $Raw::new(self.view.address)
+                let address = self.view.address;
+                on_cpu!(let address = address.of_read_view(););
+                $Raw::new(address)
             }
         }
 
@@ -91,17 +107,21 @@ macro_rules! pointers {
             /// The element at `at`, or `default` outside the bounds. It is one predicated load, so
             /// several can be in flight at once, which indexing prevents.
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             pub fn get_or(self, at: impl $Index<T, One: Position<T>>, default: T::Elem) -> T::Elem {
                 let at = at.one();
                 if !at.is_within(self.view.extent) {
+                    note!(self.view, core::ptr::null::<T::Elem>(), Read);
                     return default;
                 }
+                note!(self.view, self.view.element(Position::offset(at, self.view.extent)), Read);
                 // SAFETY: it is in bounds, and readable.
                 unsafe { self.view.element(Position::offset(at, self.view.extent)).read() }
             }
 
             /// The positions and values of elements `t`, `t + n`, ... for thread `t` of a team of `n`.
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             pub fn each<O: Team>(self, _team: O) -> impl Iterator<Item = (T::At<O::Index>, T::Elem)> {
                 // SAFETY: the iterator keeps `'a` alive.
                 unsafe { self.view.read_share::<O>() }
@@ -208,8 +228,10 @@ macro_rules! pointers {
         impl<T: Plane + ?Sized> IndexMut<(usize, usize)> for $Mut<'_, T> {
             #[inline]
             fn index_mut(&mut self, at: (usize, usize)) -> &mut T::Elem {
+                let element = self.view.index(at);
+                note!(self.view, element, Write);
                 // SAFETY: it is in bounds, and this thread's alone.
-                unsafe { &mut *self.view.index(at) }
+                unsafe { &mut *element }
             }
         }
 
@@ -227,7 +249,9 @@ macro_rules! pointers {
             type Target = T;
 
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             fn deref(&self) -> &T {
+                on_cpu!(T::note(self.view.address, arch::Touch::Read););
                 // SAFETY: the whole view is this thread's alone.
                 unsafe { &*T::pointer(arch::Address::pointer(self.view.address), self.view.extent) }
             }
@@ -235,7 +259,9 @@ macro_rules! pointers {
 
         impl<T: Contiguous + ?Sized> DerefMut for $Mut<'_, T> {
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             fn deref_mut(&mut self) -> &mut T {
+                on_cpu!(T::note(self.view.address, arch::Touch::Write););
                 // SAFETY: the whole view is this thread's alone.
                 unsafe { &mut *T::pointer(arch::Address::pointer(self.view.address), self.view.extent) }
             }

@@ -1,6 +1,6 @@
 //! Raw pointers that keep their address space, for porting CUDA line by line.
 
-use crate::arch::{self, Address, GlobalAddress, SharedAddress};
+use crate::arch::{self, Address, GlobalAddress, SharedAddress, Touch, on_cpu};
 use crate::{Atomic, DeviceCopy, Local};
 use core::marker::PhantomData;
 
@@ -54,7 +54,9 @@ macro_rules! raw_pointers {
             }
 
             #[inline]
-            fn access(self) -> *mut T {
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
+            fn access(self, _touch: Touch) -> *mut T {
+                on_cpu!(self.0.note(self.0.pointer().cast::<T>(), _touch, true, arch::site()););
                 arch::raw_access(self.0.bits());
                 self.0.pointer().cast()
             }
@@ -67,9 +69,10 @@ macro_rules! raw_pointers {
             ///
             /// The access must be valid.
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             pub unsafe fn read(self) -> T {
                 // SAFETY: passed on to the caller.
-                unsafe { self.access().read() }
+                unsafe { self.access(Touch::Read).read() }
             }
 
             /// Stores `value`.
@@ -78,9 +81,10 @@ macro_rules! raw_pointers {
             ///
             /// The access must be valid.
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             pub unsafe fn write(self, value: T) {
                 // SAFETY: passed on to the caller.
-                unsafe { self.access().write(value) }
+                unsafe { self.access(Touch::Write).write(value) }
             }
 
             /// The element as an atomic. Its `get` and `set` serve where CUDA has `volatile`.
@@ -89,9 +93,10 @@ macro_rules! raw_pointers {
             ///
             /// Accesses must be valid for `'a`, except that they may race with other atomic ones.
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             pub unsafe fn atomic<'a>(self) -> &'a Atomic<T> {
                 // SAFETY: passed on to the caller.
-                unsafe { &*self.access().cast() }
+                unsafe { &*self.access(Touch::Claim).cast() }
             }
         }
     )*};

@@ -1,6 +1,6 @@
 //! Moving a team's tile between memory and registers, with the widest accesses that its address allows.
 
-use crate::arch::{Address, Operation, fail};
+use crate::arch::{Address, Operation, fail, note};
 use crate::team::{count, rank};
 use crate::vector::Sixteen;
 use crate::view::View;
@@ -62,6 +62,7 @@ impl<A: Address, T: Line<Elem: DeviceCopy> + ?Sized> View<A, T> {
     ///
     /// The memory must be readable.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     unsafe fn runs<const V: usize, const R: usize, O: Team>(self, pad: T::Elem) -> [[T::Elem; V]; R] {
         let (Share { first, len, is_wide }, mut runs) = (self.share_of_runs::<V, R, O>(), [[pad; V]; R]);
         // Two loops, so that no branch stands between the loads.
@@ -71,7 +72,9 @@ impl<A: Address, T: Line<Elem: DeviceCopy> + ?Sized> View<A, T> {
             if at < len {
                 // SAFETY: the run is whole and aligned.
                 runs[item / V] = widened!([T::Elem; V], Wide => unsafe {
-                    first.add(at).cast::<Wide<[T::Elem; V]>>().read().1
+                    let run = first.add(at).cast::<Wide<[T::Elem; V]>>();
+                    note!(self, run, Read);
+                    run.read().1
                 });
             }
             item = item.wrapping_add(V);
@@ -80,6 +83,7 @@ impl<A: Address, T: Line<Elem: DeviceCopy> + ?Sized> View<A, T> {
         while !is_wide && item < const { V * R } {
             let at = distance::<V, O>(item);
             if at < len {
+                note!(self, first.wrapping_add(at), Read);
                 // SAFETY: it is in bounds.
                 runs[item / V][item % V] = unsafe { first.add(at).read() };
             }
@@ -106,7 +110,9 @@ impl<A: Address, T: Line<Elem: DeviceCopy> + ?Sized> View<A, T> {
             if at < len {
                 // SAFETY: the run is whole, aligned and this thread's alone.
                 widened!([T::Elem; V], Wide => unsafe {
-                    first.add(at).cast::<Wide<[T::Elem; V]>>().write(Aligned([], runs[item / V]))
+                    let run = first.add(at).cast::<Wide<[T::Elem; V]>>();
+                    note!(self, run, Write);
+                    run.write(Aligned([], runs[item / V]))
                 });
             }
             item = item.wrapping_add(V);
@@ -115,6 +121,7 @@ impl<A: Address, T: Line<Elem: DeviceCopy> + ?Sized> View<A, T> {
         while !is_wide && item < const { V * R } {
             let at = distance::<V, O>(item);
             if at < len {
+                note!(self, first.wrapping_add(at), Write);
                 // SAFETY: it is in bounds, and this thread's alone.
                 unsafe { first.add(at).write(runs[item / V][item % V]) };
             }
@@ -131,8 +138,10 @@ macro_rules! runs {
             ///
             /// A run takes one load for each 16 bytes if the start is aligned for that, and no run is cut short.
             #[inline]
+            #[cfg_attr(not(warpsafe_gpu), track_caller)]
             pub fn runs<const V: usize, const R: usize>(self, team: impl Team, pad: T::Elem) -> [[T::Elem; V]; R] {
                 #[inline]
+                #[cfg_attr(not(warpsafe_gpu), track_caller)]
                 fn of<const V: usize, const R: usize, T: Line<Elem: DeviceCopy> + ?Sized, O: Team>(
                     from: $Read<T>,
                     _: O,

@@ -57,7 +57,12 @@ impl<T: Shape<Elem: DeviceCopy> + ?Sized + 'static, O> UninitShared<T, O> {
     }
 
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     fn at((address, lease): (SharedAddress, Lease), extent: T::Extent) -> Self {
+        arch::on_cpu! {
+            let sides = View::<_, T> { address, extent }.sides();
+            let address = address.watched::<T::Elem>(sides, true, Some((&lease, arch::site())));
+        }
         Self(SharedBox { view: View { address, extent }, _lease: lease, owner: PhantomData })
     }
 
@@ -67,6 +72,7 @@ impl<T: Shape<Elem: DeviceCopy> + ?Sized + 'static, O> UninitShared<T, O> {
     }
 
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub(crate) fn init<Owner: Team>(
         self,
         element: impl FnMut(T::At<Owner::Index>) -> T::Elem,

@@ -1,7 +1,7 @@
 //! The arithmetic under every pointer type, once for both address spaces. A view grants nothing:
 //! the pointer types say who may use it.
 
-use crate::arch::{self, Address, Collective, Level, Operation, fail};
+use crate::arch::{self, Address, Collective, Level, Operation, fail, note, on_cpu};
 use crate::index::Position;
 use crate::shape::Extent;
 use crate::team::{count, rank};
@@ -83,6 +83,16 @@ impl<A: Address, T: Shape + ?Sized> View<A, T> {
         self.element(at.offset(self.extent))
     }
 
+    /// Rows, columns and pitch, for the checker.
+    #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
+    #[inline]
+    pub fn sides(self) -> [usize; 3] {
+        match self.extent.words().map(|word| word as usize) {
+            [_, _, 0] => [1, T::slots(self.extent), 0],
+            plane => plane,
+        }
+    }
+
     /// The positions and offsets of the caller's share, when `O`'s threads take elements in turn.
     #[inline]
     pub fn share<O: Team>(self) -> impl Iterator<Item = (T::At<O::Index>, usize)> + use<A, T, O> {
@@ -104,6 +114,7 @@ impl<A: Address, T: Shape + ?Sized> View<A, T> {
     ///
     /// The memory must stay readable, and unwritten, while the iterator is in use.
     #[inline]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub unsafe fn read_share<O: Team>(self) -> impl Iterator<Item = (T::At<O::Index>, T::Elem)> + use<A, T, O>
     where
         T::Elem: Copy,
@@ -114,8 +125,12 @@ impl<A: Address, T: Shape + ?Sized> View<A, T> {
             && !A::SHARED
             && T::IS_SLICE
             && size_of::<T::Elem>() <= 8;
-        // SAFETY: a share is in bounds, and so is each later offset that `load` lets through.
-        let read = move |offset: usize| unsafe { self.element(offset).read() };
+        on_cpu!(let site = arch::site(););
+        let read = move |offset: usize| {
+            note!(self, self.element(offset), Read, site);
+            // SAFETY: a share is in bounds, and so is each later offset that `load` lets through.
+            unsafe { self.element(offset).read() }
+        };
         let (mut waiting, none) = (0_u32, MaybeUninit::uninit());
         let (mut second, mut third, mut fourth) = (none, none, none);
         self.share::<O>().map(move |(at, offset)| {
@@ -143,13 +158,16 @@ impl<A: Address, T: Shape + ?Sized> View<A, T> {
     /// # Safety
     ///
     /// `O` must own the memory, and must not divide it in any other way.
-    #[inline]
+    #[inline(always)]
+    #[cfg_attr(not(warpsafe_gpu), track_caller)]
     pub unsafe fn fill<O: Team>(self, mut element: impl FnMut(T::At<O::Index>) -> T::Elem) {
         let (slots, threads) = (T::slots(self.extent), count::<Thread, O>());
+        on_cpu!(let site = arch::site(););
         let mut write = |turn: usize| {
             let slot = T::slot(self.extent, turn, O::index_of(turn));
             if slot.exists {
                 let value = element(slot.at);
+                note!(self, self.element(slot.offset), Write, site);
                 // SAFETY: the slot exists, and is this thread's alone.
                 unsafe { self.element(slot.offset).write(value) };
             }

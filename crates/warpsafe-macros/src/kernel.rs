@@ -24,7 +24,7 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
             parse_quote!(::warpsafe::__private::by_machine! {
                 gpu { ::warpsafe::__private::in_order(); }
                 nvptx { ::core::compile_error!("rust-cuda cannot number blocks `in_order`"); }
-                cpu {}
+                cpu { ::warpsafe::__private::in_order(); }
             })
         } else if option.path.is_ident("export") {
             let (call, item) = crate::export::expand(&function.sig).map_err(|why| option.error(why))?;

@@ -1,9 +1,9 @@
 //! Choosing a device, and what it is like.
 
-use crate::Error;
 use crate::backend::{self, Backend};
 use crate::graph::Capture;
 use crate::interop::Lender;
+use crate::{Checks, Error};
 use std::env;
 use std::fmt::{self, Display};
 use std::sync::{Arc, Mutex};
@@ -46,10 +46,12 @@ impl Device {
     /// The first GPU, or the CPU on a machine with no CUDA driver or no GPU. A GPU that is there
     /// but fails is an error.
     ///
-    /// Set `WARPSAFE_DEVICE` to `cpu` or `gpu` to insist on one.
+    /// Set `WARPSAFE_DEVICE` to `cpu` or `gpu` to insist on one, or to `check` for a [checked](Self::checked) CPU.
+    /// That reads `WARPSAFE_SEED` and `WARPSAFE_SAMPLE` for its [`Checks`].
     pub fn best() -> Result<Self, Error> {
         match &*env::var_os("WARPSAFE_DEVICE").unwrap_or_default().to_string_lossy() {
             "cpu" => Ok(Self::cpu()),
+            "check" => Checks::from_environment().map(Self::checked_with),
             "gpu" => Self::gpu(0),
             "" => match Self::gpu(0) {
                 Err(Error::NoGpu(_)) => Ok(Self::cpu()),
@@ -71,7 +73,7 @@ impl Device {
 
     /// The CPU executor. It runs the same Rust natively, so a debugger and `println!` work in kernels.
     pub fn cpu() -> Self {
-        Self::new(backend::cpu())
+        Self::new(backend::cpu(None))
     }
 
     /// Whether this is a GPU.

@@ -8,7 +8,7 @@ use std::fmt::{self, Display};
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// A kernel panicked, indexed out of bounds, or could not divide its memory.
+    /// A kernel panicked, indexed out of bounds, could not divide its memory, or failed a check.
     Kernel(Box<KernelFailure>),
     /// The GPU that was asked for is not there.
     NoGpu(String),
@@ -134,7 +134,7 @@ impl Display for Error {
             Self::Driver { action, cause } => write!(out, "the CUDA driver could not {action}: {cause}"),
             Self::Lost => write!(out, "the GPU is lost to this process, because an earlier kernel trapped"),
             Self::UnknownDevice(value) => {
-                write!(out, "WARPSAFE_DEVICE is {value:?}, but must be `cpu` or `gpu`")
+                write!(out, "WARPSAFE_DEVICE is {value:?}, but must be `cpu`, `gpu` or `check`")
             }
             Self::OutOfMemory { bytes, device } => {
                 write!(out, "out of memory: {device} has no room for {bytes} bytes")

@@ -87,7 +87,7 @@ impl Device {
     pub fn capture(&self, work: impl FnOnce(&Device) -> Result<(), Error>) -> Result<Graph, Error> {
         self.expect_live("capture another graph")?;
         let (commands, accesses, arguments) = Default::default();
-        let capture = Capture { commands, accesses, arguments, host: crate::backend::cpu() };
+        let capture = Capture { commands, accesses, arguments, host: crate::backend::cpu(None) };
         let recorder = Self { capture: Some(Mutex::new(capture).into()), ..Self::new(self.backend.clone()) };
         work(&recorder)?;
         recorder.into_graph()

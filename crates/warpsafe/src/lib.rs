@@ -32,6 +32,7 @@
 //! |---|---|
 //! | run kernels | [`Device`], [`Buffer`], [`Launch`], [`Error`] |
 //! | overlap and repeat work | [`Stream`], [`Event`], [`Pinned`], [`Slice`], [`Graph`], [`Tuner`] |
+//! | find races and slow accesses | [`Device::checked`], [`Checks`], [`Profile`] |
 //! | use other libraries | [`Device::lend`], [`Device::borrow_buffer`], [`Device::borrow_stream`] |
 //! | act together | [`Team`], [`Grid`], [`Block`], [`Warp`], [`Thread`] |
 //! | read | [`Global`], [`Shared`], [`Constant`] |
@@ -50,6 +51,8 @@ mod backend;
 #[cfg(not(target_arch = "nvptx64"))]
 mod buffer;
 #[cfg(not(target_arch = "nvptx64"))]
+mod checks;
+#[cfg(not(target_arch = "nvptx64"))]
 mod device;
 #[cfg(not(target_arch = "nvptx64"))]
 mod embedded;
@@ -67,6 +70,8 @@ mod memory;
 mod order;
 #[cfg(not(target_arch = "nvptx64"))]
 mod pinned;
+#[cfg(not(target_arch = "nvptx64"))]
+pub mod profile;
 #[cfg(not(target_arch = "nvptx64"))]
 mod slice;
 #[cfg(not(target_arch = "nvptx64"))]
@@ -93,6 +98,7 @@ pub use warpsafe_macros::{Bits, DeviceCopy, kernel, ptx};
 pub use {
     argument::{Argument, Arguments, SharedLen},
     buffer::Buffer,
+    checks::Checks,
     device::{Device, Properties},
     embedded::{Compiled, compiled},
     error::{Error, KernelFailure},
@@ -100,6 +106,7 @@ pub use {
     interop::Loan,
     launch::{Launch, Occupancy},
     pinned::{Open, Pinned},
+    profile::Profile,
     slice::{Slice, SliceMut},
     stream::{Event, Stream},
     tuner::Tuner,

@@ -59,7 +59,48 @@ pub trait Address: Copy {
     fn bits(self) -> u64;
     fn offset(self, bytes: usize) -> Self;
     fn pointer(self) -> *mut u8;
+    /// Tells the CPU's checker of an access to `pointer`, which came from this address. Call it through [`note`].
+    #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
+    fn note<T>(self, pointer: *const T, touch: Touch, is_raw: bool, site: Site);
 }
+
+/// What an access does.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(any(warpsafe_gpu, target_arch = "nvptx64"), allow(dead_code))]
+pub enum Touch {
+    Read,
+    Write,
+    /// The rest are atomic.
+    Get,
+    Set,
+    Update,
+    /// An update that only reads if it fails.
+    Compare,
+    /// A raw pointer becomes an atomic, and must be valid.
+    Claim,
+}
+
+/// Keeps these statements out of a GPU's code.
+macro_rules! on_cpu {
+    ($($statements:tt)*) => {
+        $crate::__by_machine! { gpu {} nvptx {} cpu { $($statements)* } }
+    };
+}
+pub(crate) use on_cpu;
+
+/// Tells the checker of an access through a view, made where this function was called or at `$site`.
+macro_rules! note {
+    ($view:expr, $pointer:expr, $touch:ident) => {
+        $crate::arch::note!($view, $pointer, $touch, $crate::arch::site())
+    };
+    ($view:expr, $pointer:expr, $touch:ident, $site:expr) => {
+        $crate::arch::on_cpu! {
+            $crate::arch::Address::note($view.address, $pointer, $crate::arch::Touch::$touch, false, $site);
+        }
+    };
+}
+pub(crate) use note;
 
 /// Ends the launch with an error that all of a team meets. Up to four numbers replace each `{}`.
 macro_rules! fail {

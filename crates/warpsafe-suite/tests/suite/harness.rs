@@ -1,18 +1,18 @@
 //! Devices, child processes, random data and comparisons.
 
 use std::any::type_name;
+use std::env;
 use std::fmt::Debug;
 use std::process::Command;
-use std::{env, iter};
 use warpsafe::prelude::*;
 use warpsafe::{Error, KernelFailure};
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
-/// The CPU, then the GPU if there is one.
+/// The CPU, then the GPU if there is one. `WARPSAFE_DEVICE=check` gives only the checked CPU.
 pub fn devices() -> Vec<Device> {
-    let gpu = Some(Device::best().unwrap()).filter(Device::is_gpu);
-    iter::once(Device::cpu()).chain(gpu).collect()
+    let best = Device::best().unwrap();
+    Vec::from_iter(best.is_gpu().then(Device::cpu).into_iter().chain([best]))
 }
 
 /// A test that fails shows, in its captured output, which device it had reached.

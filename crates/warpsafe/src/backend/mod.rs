@@ -9,7 +9,7 @@ mod region;
 pub use region::Region;
 
 use crate::embedded::Identity;
-use crate::{Error, Occupancy, Properties};
+use crate::{Checks, Error, Occupancy, Profile, Properties};
 use std::alloc::Layout;
 use std::any::Any;
 use std::ffi::c_void;
@@ -73,6 +73,9 @@ pub trait Backend: Any + Send + Sync {
     fn properties(&self) -> &Properties;
     fn free_bytes(&self) -> Result<Option<usize>, Error>;
     fn occupancy(&self, kernel: &Identity, threads: u32, shared_bytes: u128) -> Result<Occupancy, Error>;
+    fn take_profile(&self) -> Option<Profile> {
+        None
+    }
     /// Has later launches of `kernel` run `code`.
     fn load(&self, kernel: &Identity, code: &CompiledKernel) -> Result<(), Error>;
 
@@ -113,8 +116,9 @@ macro_rules! on_host {
     }};
 }
 
-pub fn cpu() -> Arc<dyn Backend> {
-    on_host!(Arc::new(cpu::Cpu::new()))
+#[cfg_attr(warpsafe_gpu, allow(unused_variables))]
+pub fn cpu(checks: Option<Checks>) -> Arc<dyn Backend> {
+    on_host!(Arc::new(cpu::Cpu::new(checks)))
 }
 
 pub fn gpu_count() -> Result<usize, Error> {

@@ -1,5 +1,6 @@
 //! What a kernel asks of the CPU executor, and the little that is done without asking.
 
+use super::watch::{Access, Memory, Origin};
 use crate::arch::{Collective, Level};
 use core::alloc::Layout;
 use core::any::Any;
@@ -21,10 +22,22 @@ pub trait Executor {
     fn exchange(&self, collective: &Collective, word: MaybeUninit<u32>) -> [MaybeUninit<u32>; WARP_THREADS];
     /// As `agree`, and returns the same new memory to the whole team.
     fn allocate(&self, collective: &Collective, layout: Layout) -> (*mut u8, Lease);
-    /// Gives other threads a turn now and then, in case this one is waiting for them.
-    fn pause(&self);
+    /// Gives other threads a turn now and then, in case this one is waiting for them. It says whether the launch is
+    /// checked.
+    fn pause(&self) -> bool;
     /// Ends the launch with an error.
     fn fail(&self, message: String, location: &'static Location<'static>) -> !;
+
+    /// The rest are called only in a launch that is checked. This numbers `memory`, or gives 0 if it is not watched.
+    fn register(&self, memory: &Memory) -> u32;
+    /// Returns only if the access may be made.
+    fn access(&self, origin: Origin, access: &Access);
+    /// Runs `operation`, which makes the access.
+    fn atomic(&self, access: &Access, operation: &mut dyn FnMut());
+    /// The thread has passed a fence.
+    fn fence(&self);
+    /// The kernel is `in_order`, and this thread has just started.
+    fn in_order(&self);
 }
 
 /// Keeps shared memory alive for as long as any box refers to it.
@@ -40,6 +53,7 @@ pub struct Running {
     pub block_threads: u32,
     /// Different for every block that the process runs, and never 0.
     pub serial: u64,
+    pub is_checked: bool,
 }
 
 /// The thread of that block which runs, or which ran last.
@@ -51,6 +65,14 @@ pub struct Thread {
     pub grid_steps: usize,
     /// Null while no thread runs.
     opening: *const Opening,
+}
+
+impl Thread {
+    /// One that has not started.
+    #[inline]
+    pub fn new(index: u32) -> Self {
+        Self { index, grid_steps: 0, opening: ptr::null() }
+    }
 }
 
 /// The grid's first steps. A thread that does the same needs no call to the executor.
@@ -82,15 +104,24 @@ pub fn thread() -> Thread {
     THREAD.get()
 }
 
+/// Names the block whose threads run from now on.
+///
+/// # Safety
+///
+/// The executor must live while one of them runs, and must keep the promises of its trait.
+#[inline]
+pub unsafe fn enter(running: Running) {
+    RUNNING.set(MaybeUninit::new(running));
+}
+
 /// Switches to another GPU thread.
 ///
 /// # Safety
 ///
-/// The executor must live until the next call or [`leave`], and must keep the promises of its trait.
-/// No kernel code may run but that of `thread`, or of one that starts later.
+/// It must be of the block that was last [entered](enter). Until the next call or [`leave`], no kernel code may run but
+/// that of `thread`, or of one that starts later.
 #[inline]
-pub unsafe fn switch_to(running: Running, thread: Thread) {
-    RUNNING.set(MaybeUninit::new(running));
+pub unsafe fn switch_to(thread: Thread) {
     THREAD.set(thread);
 }
 
@@ -106,7 +137,18 @@ pub fn take_grid_step() -> usize {
     THREAD.replace(Thread { grid_steps: thread().grid_steps + 1, ..thread() }).grid_steps
 }
 
-/// Runs `kernel` as each thread that has not started. If one waits, other fibers start later ones.
+/// Starts the thread that was switched to.
+///
+/// # Safety
+///
+/// As [`run_threads`], which must follow.
+#[inline(always)]
+pub(crate) unsafe fn begin(opening: &Opening) {
+    THREAD.set(Thread { opening, ..thread() });
+}
+
+/// Runs `kernel` as the thread that was switched to, and as each later one that has not started. If one waits, other
+/// fibers start later ones.
 ///
 /// Once the kernel is inlined here, the optimiser compares its first steps with `opening` only once.
 ///
@@ -115,7 +157,7 @@ pub fn take_grid_step() -> usize {
 /// This must follow a [`switch_to`], and the executor must [`leave`] afterwards.
 #[inline(always)]
 pub(crate) unsafe fn run_threads(progress: &Progress, opening: &Opening, threads: u32, kernel: impl Fn()) {
-    let mut index = progress.started.get();
+    let mut index = thread().index;
     while index < threads {
         THREAD.set(Thread { index, grid_steps: 0, opening });
         kernel();
@@ -144,20 +186,29 @@ pub(super) fn agree(ours: &Collective) {
     fn ask(ours: Collective) {
         executor().agree(&ours);
     }
+    if ours.team != Level::Grid {
+        return executor().agree(ours);
+    }
     let Thread { grid_steps, opening, .. } = thread();
     // SAFETY: it is null, or `run_threads` is borrowing it.
     let first = unsafe { opening.as_ref() }.and_then(|opening| opening.get(grid_steps));
-    if ours.team == Level::Grid && first.is_some_and(|first| is_same(first, ours)) {
+    if first.is_some_and(|first| is_same(first, ours)) {
         take_grid_step();
     } else {
         ask(*ours);
     }
 }
 
+/// `==` would call `memcmp`.
+#[inline(always)]
+pub fn have_same_operands(a: &Collective, b: &Collective) -> bool {
+    a.operands.iter().zip(&b.operands).fold(0, |differences, (a, b)| differences | a ^ b) == 0
+}
+
 /// Without a branch, so that all of it can leave the loop over the threads.
 #[inline(always)]
 fn is_same(a: &Collective, b: &Collective) -> bool {
-    (a.operands.iter().zip(&b.operands).fold(0, |differences, (a, b)| differences | a ^ b) == 0)
+    have_same_operands(a, b)
         & (a.team == b.team)
         & (a.operation == b.operation)
         & (a.kind == b.kind)

@@ -1,8 +1,9 @@
 //! The primitives as calls to the executor, which runs each GPU thread as a fiber.
 
 pub mod executor;
+pub mod watch;
 
-use super::{Address, Collective, Level, Operation, Shuffle, Size};
+use super::{Address, Collective, Level, Operation, Shuffle, Size, Touch};
 use core::alloc::Layout;
 use core::mem::MaybeUninit;
 use core::panic::Location;
@@ -10,8 +11,10 @@ use core::ptr;
 pub use core::sync::atomic as words;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 pub use executor::Lease;
-use executor::{agree, current, executor, is_running};
+use executor::{agree, current, executor};
 use warpsafe_abi::{Approximation, WARP_THREADS};
+use watch::OWNER_SHIFT;
+pub use watch::{Site, atomically, note_fence, note_in_order, site};
 
 /// A CPU looks ahead by itself.
 pub const READS_AHEAD: bool = false;
@@ -19,8 +22,8 @@ pub const READS_AHEAD: bool = false;
 #[derive(Clone, Copy)]
 pub struct HostAddress<const SHARED: bool> {
     pointer: *mut u8,
-    /// For shared memory, the serial number of the block that allocated it.
-    owner: u64,
+    /// What the checker knows it by, and for shared memory the serial number of the block that allocated it.
+    tag: u64,
 }
 pub type GlobalAddress = HostAddress<false>;
 pub type SharedAddress = HostAddress<true>;
@@ -31,7 +34,7 @@ impl<const SHARED: bool> Address for HostAddress<SHARED> {
     /// A `thread_local!` can carry a box or a leaked view to a later block.
     #[inline]
     fn check_owner(self) {
-        if SHARED && self.owner != current().serial {
+        if SHARED && (self.tag ^ current().serial << OWNER_SHIFT) >> OWNER_SHIFT != 0 {
             stop(Level::Thread, "this shared memory belongs to another block", []);
         }
     }
@@ -50,6 +53,11 @@ impl<const SHARED: bool> Address for HostAddress<SHARED> {
     fn pointer(self) -> *mut u8 {
         self.pointer
     }
+
+    #[inline(always)]
+    fn note<T>(self, pointer: *const T, touch: Touch, is_raw: bool, site: Site) {
+        self.tell(pointer, touch, is_raw, site);
+    }
 }
 
 #[inline]
@@ -65,7 +73,7 @@ pub fn settle(word: u32) -> u32 {
 
 #[inline]
 pub fn buffer(bits: u64, _is_writable: bool) -> GlobalAddress {
-    HostAddress { pointer: ptr::with_exposed_provenance_mut(bits as usize), owner: 0 }
+    HostAddress { pointer: ptr::with_exposed_provenance_mut(bits as usize), tag: 0 }
 }
 
 #[inline]
@@ -128,16 +136,19 @@ pub unsafe fn barrier(team: Level) {
 }
 
 #[allow(clippy::extra_unused_type_parameters, reason = "a GPU needs the team as a constant")]
+#[inline(always)]
 pub fn allocate<Owner, S: Size>(collective: &Collective) -> (SharedAddress, Lease) {
     lease(collective, S::BYTES, S::ALIGN)
 }
 
+#[inline(always)]
 fn lease(collective: &Collective, bytes: usize, align: usize) -> (SharedAddress, Lease) {
     let layout = Layout::from_size_align(bytes, align).expect("the layout of a type");
     let (pointer, lease) = executor().allocate(collective, layout);
-    (HostAddress { pointer, owner: current().serial }, lease)
+    (HostAddress { pointer, tag: current().serial << OWNER_SHIFT }, lease)
 }
 
+#[inline]
 pub fn dynamic<T>(collective: &Collective, _offset: u32, len: usize) -> (SharedAddress, Lease) {
     lease(collective, len.wrapping_mul(size_of::<T>()), align_of::<T>())
 }
@@ -166,15 +177,6 @@ pub fn captures<F>(closure: &F) -> &F {
 
 #[inline]
 pub fn raw_access(_address: u64) {}
-
-/// The pointer to use for an atomic operation among the threads of `team`.
-#[inline]
-pub fn atomic_pointer(pointer: *mut u8, _team: Level) -> *mut u8 {
-    if is_running() {
-        executor().pause();
-    }
-    pointer
-}
 
 macro_rules! float_additions {
     ($($name:ident: $float:ty, $Atomic:ty;)*) => {$(

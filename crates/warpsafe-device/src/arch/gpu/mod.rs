@@ -169,3 +169,14 @@ fn stop_at<const N: usize>(team: Level, message: &str, at: &Location<'static>, n
         number(3),
     )
 }
+
+/// Runs one atomic `operation` on `pointer`, among the threads of `team`.
+#[inline(always)]
+pub fn atomically<T, R>(
+    pointer: *mut T,
+    team: Level,
+    _: super::Touch,
+    operation: impl FnOnce(*mut T) -> R,
+) -> R {
+    operation(atomic_pointer(pointer.cast(), team).cast())
+}

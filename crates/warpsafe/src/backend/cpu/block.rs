@@ -1,6 +1,7 @@
 //! One block, as its threads see it: collectives, shuffles and shared memory.
 
 use super::agreement;
+use super::check::{BlockChecker, Next};
 use super::grid::{Grid, Place};
 use super::scheduler::{Outcome, Worker};
 use crate::backend::SHARED_BYTES;
@@ -8,11 +9,14 @@ use corosensei::Yielder;
 use std::alloc::Layout;
 use std::cell::{Cell, RefCell};
 use std::mem::{self, MaybeUninit};
+use std::ops::Range;
 use std::panic::Location;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
 use warpsafe_abi::{Level, MAX_SHARED_BYTES, Operation, WARP_THREADS};
-use warpsafe_device::executor::{self, Collective, Executor, Lease, Opening, Progress, Running, Thread};
+use warpsafe_device::executor::{
+    self, Access, Collective, Executor, Lease, Memory, Opening, Origin, Progress, Running, Thread,
+};
 
 /// How many atomic operations a thread makes before it lets the others run.
 const TURN: u32 = 256;
@@ -23,15 +27,24 @@ pub enum Wait {
     For(Level),
     /// To give other threads a turn.
     Briefly,
+    /// The same, for a thread that the checker sees spinning.
+    InVain,
     /// The launch has failed.
     Forever,
 }
 
 type Words = [MaybeUninit<u32>; WARP_THREADS];
 
+struct Step {
+    collective: Collective,
+    /// The thread that got here first.
+    leader: usize,
+    memory: Option<(*mut u8, Lease)>,
+}
+
 /// What the block, or one warp, has done since all its threads last met.
 struct Team {
-    steps: Vec<(Collective, Option<(*mut u8, Lease)>)>,
+    steps: Vec<Step>,
     /// The words that lanes are putting in, and those of the last full exchange.
     offered: Words,
     exchanged: Words,
@@ -41,6 +54,7 @@ pub struct Block<'a> {
     pub grid: &'a Grid<'a>,
     pub worker: &'a Worker,
     index: Cell<u32>,
+    serial: Cell<u64>,
     progress: Progress,
     opening: RefCell<Opening>,
     yielder: Cell<*const Yielder<(), Wait>>,
@@ -49,6 +63,8 @@ pub struct Block<'a> {
     taken: Box<[[Cell<usize>; 2]]>,
     /// The block, then each warp.
     teams: RefCell<Vec<Team>>,
+    checker: RefCell<Option<BlockChecker<'a>>>,
+    has_ticket: Cell<bool>,
 }
 
 fn thread() -> usize {
@@ -68,21 +84,31 @@ impl<'a> Block<'a> {
             grid,
             worker,
             index: Cell::new(0),
+            serial: Cell::new(0),
             progress: Progress { started: Cell::new(0), laggard: Cell::default() },
             opening: RefCell::new([Collective::of::<()>(Level::Thread, Operation::Barrier); _]),
             yielder: Cell::new(ptr::null()),
             atomics: Cell::new(0),
             taken: vec![Default::default(); threads].into(),
             teams: RefCell::new((0..=threads / WARP_THREADS).map(team).collect()),
+            checker: RefCell::new(None),
+            has_ticket: Cell::new(false),
         }
     }
 
     /// Becomes block number `index`, with no thread started.
     pub fn start(&self, index: u32) {
         self.index.set(index);
+        self.serial.set(self.grid.first_serial + u64::from(index));
         self.progress.started.set(0);
         self.progress.laggard.set((usize::MAX, 0));
         self.atomics.set(0);
+        if let Some(launch) = self.grid.checker {
+            let requests = self.checker.take().map(|last| last.requests).unwrap_or_default();
+            *self.checker.borrow_mut() =
+                Some(BlockChecker::new(launch, &self.worker.idler, index, self.threads(), requests));
+            self.has_ticket.set(false);
+        }
         for (known, step) in self.opening.borrow_mut().iter_mut().zip(&*self.worker.grid_steps.borrow()) {
             *known = *step;
         }
@@ -104,6 +130,11 @@ impl<'a> Block<'a> {
         self.progress.started.get() as usize == self.threads()
     }
 
+    /// Has each fiber run only the thread that it is given.
+    pub fn claim_all_threads(&self) {
+        self.progress.started.set(self.threads() as u32);
+    }
+
     /// The thread that runs, or that ran last.
     pub fn place(&self) -> Place {
         Place { block: self.index.get(), thread: executor::thread().index }
@@ -113,31 +144,47 @@ impl<'a> Block<'a> {
         thread() / WARP_THREADS
     }
 
-    /// The body of a fiber.
-    pub fn run_threads(&self, yielder: &Yielder<(), Wait>) {
-        self.switch_to(executor::thread(), yielder);
+    /// The body of a fiber: `only` one thread, or all that have not started.
+    pub fn run_threads(&self, only: Option<u32>, yielder: &Yielder<(), Wait>) {
+        self.resume_as(Thread::new(only.unwrap_or(self.progress.started.get())), yielder);
         // SAFETY: the launch vouches for the arguments.
         unsafe { (self.grid.job.enter)(self.grid.job.arguments, &self.progress, &self.opening.borrow()) };
     }
 
-    fn switch_to(&self, thread: Thread, yielder: *const Yielder<(), Wait>) {
+    #[inline]
+    fn resume_as(&self, thread: Thread, yielder: *const Yielder<(), Wait>) {
         self.yielder.set(yielder);
+        // SAFETY: the scheduler has entered this block, and leaves as soon as the fiber stops.
+        unsafe { executor::switch_to(thread) };
+    }
+
+    /// Makes this the block that the host thread's fibers belong to.
+    pub fn enter(&self) {
         let (blocks, block_threads) = (self.grid.job.blocks, self.grid.job.block_threads);
-        let (block, serial) = (self.index.get(), self.grid.first_serial + u64::from(self.index.get()));
-        // SAFETY: the scheduler unsets this as soon as the fiber stops, and outlives the fiber.
+        let (block, serial) = (self.index.get(), self.serial.get());
+        let is_checked = self.grid.checker.is_some();
+        // SAFETY: only the fibers of this block switch to a thread before the next call, and it outlives them.
         unsafe {
             let executor =
                 mem::transmute::<NonNull<dyn Executor + '_>, NonNull<dyn Executor>>(NonNull::from(self));
-            executor::switch_to(Running { executor, block, blocks, block_threads, serial }, thread);
+            executor::enter(Running { executor, block, blocks, block_threads, serial, is_checked });
         }
     }
 
+    #[inline(always)]
     fn suspend(&self, wait: Wait) {
         let (thread, yielder) = (executor::thread(), self.yielder.get());
         self.progress.started.update(|started| started.max(thread.index + 1));
         // SAFETY: it belongs to the fiber that is running.
         unsafe { &*yielder }.suspend(wait);
-        self.switch_to(thread, yielder);
+        self.resume_as(thread, yielder);
+    }
+
+    #[cold]
+    fn refuse(&self, too_large: Layout) -> ! {
+        let refusal = self.grid.job.kernel.within(SHARED_BYTES, too_large.size() as u128, MAX_SHARED_BYTES);
+        self.grid.stop(refusal.expect_err("it is too large"));
+        self.abandon()
     }
 
     fn abandon(&self) -> ! {
@@ -158,25 +205,52 @@ impl<'a> Block<'a> {
     /// Forgets the steps of the running thread's block or warp, whose threads have all taken them.
     pub fn all_met(&self, level: Level) {
         let team = &mut self.teams.borrow_mut()[self.team(level)];
+        let members = match level {
+            Level::Block => 0..self.threads(),
+            _ => self.warp() * WARP_THREADS..(self.warp() + 1) * WARP_THREADS,
+        };
+        self.note_met(
+            members.clone(),
+            team.steps.last().is_some_and(|step| step.collective.operation == Operation::Barrier),
+        );
         team.steps.clear();
         team.exchanged = team.offered;
-        let members = match level {
-            Level::Block => &self.taken,
-            _ => &self.taken[self.warp() * WARP_THREADS..][..WARP_THREADS],
-        };
-        members.iter().for_each(|taken| taken[side(level)].set(0));
+        self.taken[members].iter().for_each(|taken| taken[side(level)].set(0));
+    }
+
+    fn note_met(&self, threads: Range<usize>, is_barrier: bool) {
+        self.checker.borrow_mut().iter_mut().for_each(|checker| checker.meet(threads.clone(), is_barrier));
+    }
+
+    pub fn pass_grid_barrier(&self) {
+        self.note_met(0..self.threads(), true);
+        self.checker.borrow_mut().iter_mut().for_each(|checker| checker.clocks.pass_grid_barrier());
+    }
+
+    fn check<R>(&self, check: impl FnOnce(&mut BlockChecker<'a>, u32) -> R) -> R {
+        check(self.checker.borrow_mut().as_mut().expect("the launch is checked"), thread() as u32)
+    }
+
+    fn obey(&self, verdict: Result<Next, String>, access: &Access) {
+        match verdict {
+            Ok(Next::GoOn) => {}
+            Ok(Next::GiveWay) => self.suspend(Wait::InVain),
+            Err(message) => self.fail(message, access.site),
+        }
     }
 
     /// Called when no thread can run: they have all ended, or some wait for others that never came.
     pub fn end(&self) -> Outcome {
+        self.note_met(0..self.threads(), false);
         let teams = self.teams.borrow();
         let place = |thread: u32| Place { block: self.index.get(), thread };
         for level in [Level::Warp, Level::Block].into_iter().filter(|_| self.has_steps()) {
             for (thread, taken) in self.taken.iter().enumerate() {
-                if let Some((step, _)) =
+                if let Some(Step { collective: step, leader, .. }) =
                     teams[Self::team_of(thread, level)].steps.get(taken[side(level)].get())
                 {
-                    self.grid.fail(place(thread as u32), agreement::skipped(step), step.location.into());
+                    let message = agreement::led_by(agreement::skipped(step), *leader);
+                    self.grid.fail(place(thread as u32), message, step.location.into());
                     return Outcome::Failed;
                 }
             }
@@ -186,28 +260,38 @@ impl<'a> Block<'a> {
     }
 
     /// Takes the running thread's next step, and returns its number.
-    #[inline]
+    #[inline(always)]
     fn step(&self, ours: &Collective) -> usize {
-        let taken = &self.taken[thread()][side(ours.team)];
-        let index = if ours.team == Level::Grid {
-            executor::take_grid_step()
-        } else {
-            taken.replace(taken.get() + 1)
-        };
-        let verdict = if ours.team == Level::Grid {
-            let mut steps = self.worker.grid_steps.borrow_mut();
-            if index == steps.len() {
-                steps.push(self.grid.step(index, ours));
+        if ours.team == Level::Grid {
+            return self.step_with_grid(ours);
+        }
+        let (thread, mut teams) = (thread(), self.teams.borrow_mut());
+        let (taken, steps) =
+            (&self.taken[thread][side(ours.team)], &mut teams[Self::team_of(thread, ours.team)].steps);
+        let index = taken.replace(taken.get() + 1);
+        match steps.get(index) {
+            Some(first) if agreement::agree(&first.collective, ours) => {}
+            Some(first) => {
+                let message = agreement::led_by(agreement::explain(&first.collective, ours), first.leader);
+                drop(teams);
+                self.fail(message, ours.location);
             }
-            agreement::compare(&steps[index], ours)
-        } else {
-            let steps = &mut self.teams.borrow_mut()[self.team(ours.team)].steps;
-            if index == steps.len() {
-                steps.push((*ours, None));
-            }
-            agreement::compare(&steps[index].0, ours)
-        };
-        verdict.map_or_else(|message| self.fail(message, ours.location), |()| index)
+            None => steps.push(Step { collective: *ours, leader: thread, memory: None }),
+        }
+        index
+    }
+
+    fn step_with_grid(&self, ours: &Collective) -> usize {
+        let (index, mut steps) = (executor::take_grid_step(), self.worker.grid_steps.borrow_mut());
+        if index == steps.len() {
+            steps.push(self.grid.step(index, ours));
+        }
+        if !agreement::agree(&steps[index], ours) {
+            let message = agreement::explain(&steps[index], ours);
+            drop(steps);
+            self.fail(message, ours.location);
+        }
+        index
     }
 }
 
@@ -228,10 +312,8 @@ impl Executor for Block<'_> {
     }
 
     fn allocate(&self, collective: &Collective, layout: Layout) -> (*mut u8, Lease) {
-        if let Err(error) = self.grid.job.kernel.within(SHARED_BYTES, layout.size() as u128, MAX_SHARED_BYTES)
-        {
-            self.grid.stop(error);
-            self.abandon();
+        if layout.size() > MAX_SHARED_BYTES {
+            self.refuse(layout);
         }
         let index = self.step(collective);
         let new = || {
@@ -239,19 +321,57 @@ impl Executor for Block<'_> {
             let start = bytes.as_mut_ptr().map_addr(|address| address.next_multiple_of(layout.align()));
             (start, Rc::new(bytes) as Lease)
         };
-        self.teams.borrow_mut()[self.team(collective.team)].steps[index].1.get_or_insert_with(new).clone()
+        self.teams.borrow_mut()[self.team(collective.team)].steps[index]
+            .memory
+            .get_or_insert_with(new)
+            .clone()
     }
 
-    fn pause(&self) {
+    fn pause(&self) -> bool {
         self.worker.has_used_atomics.set(true);
         self.atomics.set((self.atomics.get() + 1) % TURN);
         if self.atomics.get() == 0 {
             self.suspend(Wait::Briefly);
         }
+        self.grid.checker.is_some()
     }
 
     fn fail(&self, message: String, location: &'static Location<'static>) -> ! {
         self.grid.fail(self.place(), message, location.into());
         self.abandon()
+    }
+
+    fn register(&self, memory: &Memory) -> u32 {
+        self.check(|checker, _| checker.register(memory))
+    }
+
+    fn access(&self, origin: Origin, access: &Access) {
+        let verdict = self.check(|checker, thread| checker.access(thread, origin, access));
+        self.obey(verdict, access);
+    }
+
+    fn atomic(&self, access: &Access, operation: &mut dyn FnMut()) {
+        let verdict = self.check(|checker, thread| checker.atomic(thread, access, operation));
+        self.obey(verdict, access);
+    }
+
+    fn fence(&self) {
+        self.check(|checker, thread| checker.clocks.fence(thread));
+    }
+
+    fn in_order(&self) {
+        if let Some(launch) = self.grid.checker.filter(|_| !self.has_ticket.replace(true)) {
+            self.index.set(launch.ticket());
+            self.check(|checker, _| checker.renumber(self.index.get()));
+            self.enter();
+        }
+    }
+}
+
+impl Drop for Block<'_> {
+    fn drop(&mut self) {
+        if let Some((launch, checker)) = self.grid.checker.zip(self.checker.take()) {
+            launch.profile.lock().unwrap().add(checker.requests.lines(self.grid.job.kernel.name));
+        }
     }
 }

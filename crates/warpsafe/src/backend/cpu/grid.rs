@@ -1,10 +1,12 @@
 //! Spreads the blocks of one launch over worker threads.
 
+use super::check::Checker;
 use super::panics::Source;
 use super::scheduler::{Outcome, Scheduler, Worker};
 use super::{agreement, panics, resident_blocks};
 use crate::backend::{Job, RESIDENT_BLOCKS};
 use crate::{Error, KernelFailure};
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Barrier, Mutex, OnceLock, PoisonError};
 use std::thread::{self, Scope};
@@ -24,6 +26,9 @@ pub struct Place {
 /// What the workers of one launch share.
 pub struct Grid<'a> {
     pub job: &'a Job,
+    pub checker: Option<&'a Checker>,
+    /// The blocks that one worker may have under way.
+    share: usize,
     /// That of block 0. No other block of the process has the same.
     pub first_serial: u64,
     next_block: AtomicU64,
@@ -45,7 +50,7 @@ unsafe impl Sync for Grid<'_> {}
 /// # Safety
 ///
 /// `job.arguments` must be valid for `job.enter`.
-pub unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
+pub unsafe fn run(job: &Job, workers: usize, checker: Option<&Checker>) -> Result<(), Error> {
     assert!(!executor::is_running(), "a kernel cannot launch another");
     panics::install_hook();
     // A launch can use all the cores and all the fibers, so host threads take turns.
@@ -55,6 +60,8 @@ pub unsafe fn run(job: &Job, workers: usize) -> Result<(), Error> {
     *turn += u64::from(job.blocks);
     let grid = Grid {
         job,
+        checker,
+        share: resident_blocks(job.block_threads) / workers,
         first_serial,
         next_block: AtomicU64::new(0),
         steps: Mutex::default(),
@@ -82,12 +89,8 @@ impl Grid<'_> {
     /// Each round takes every block to its end or to the next grid barrier.
     fn work(&self) {
         let worker = Worker::default();
-        let (mut waiting, mut laggard, mut spare) = (Vec::new(), None, None);
-        for index in self.blocks_for(&worker) {
-            let mut block = spare.take().unwrap_or_else(|| Scheduler::new(self, &worker));
-            block.start(index);
-            spare = self.advance(block, &mut waiting, &mut laggard);
-        }
+        let (mut waiting, mut laggard) = (Vec::new(), None);
+        self.run_round(&worker, VecDeque::new(), &mut waiting, &mut laggard);
         for round in 1.. {
             self.workers.wait();
             if self.has_failed() || self.arrivals.load(Relaxed) < round * u64::from(self.job.blocks) {
@@ -95,12 +98,41 @@ impl Grid<'_> {
             }
             // Nobody changes what the test above reads until all have made it.
             self.workers.wait();
-            for block in mem::take(&mut waiting) {
-                self.advance(block, &mut waiting, &mut laggard);
-            }
+            self.run_round(&worker, mem::take(&mut waiting).into(), &mut waiting, &mut laggard);
         }
         let mut slowest = self.laggard.lock().unwrap();
         *slowest = slowest.iter().copied().chain(laggard).min();
+    }
+
+    /// Runs the blocks that have not started, and those `under_way`. Only the checker sets a block aside, if it spins.
+    fn run_round<'a>(
+        &'a self,
+        worker: &'a Worker,
+        mut under_way: VecDeque<Scheduler<'a>>,
+        waiting: &mut Vec<Scheduler<'a>>,
+        laggard: &mut Option<(usize, Place)>,
+    ) {
+        self.checker.inspect(|checker| checker.stalls.enter());
+        let (mut new, mut spare) = (self.blocks_for(worker).fuse(), None);
+        let (mut to_start, mut in_vain) = (0, 0);
+        loop {
+            // Once all that are under way have spun, as many again are started.
+            if in_vain >= under_way.len() {
+                (to_start, in_vain) =
+                    (under_way.len().max(1).min(self.share.saturating_sub(under_way.len())), 0);
+            }
+            let next = (to_start > 0).then(|| new.next()).flatten().map(|index| {
+                let mut block = spare.take().unwrap_or_else(|| Scheduler::new(self, worker));
+                block.start(self.checker.map_or(index, |checker| checker.block_at(index)));
+                to_start -= 1;
+                block
+            });
+            let Some(block) = next.or_else(|| under_way.pop_front()) else { break };
+            let others = under_way.len();
+            spare = self.advance(block, &mut under_way, waiting, laggard).or(spare);
+            in_vain = if under_way.len() > others { in_vain + 1 } else { 0 };
+        }
+        self.checker.inspect(|checker| checker.stalls.leave(&worker.idler));
     }
 
     /// Workers would queue for single blocks. But a block that uses atomics may wait for the one before.
@@ -108,7 +140,11 @@ impl Grid<'_> {
         let (blocks, mut wanted) = (u64::from(self.job.blocks), 0);
         let batches = iter::from_fn(move || {
             let left = blocks.saturating_sub(self.next_block.load(Relaxed));
-            let limit = if worker.has_used_atomics.get() { 1 } else { (left / 64).clamp(1, MAX_BATCH) };
+            let limit = if worker.has_used_atomics.get() || self.checker.is_some() {
+                1
+            } else {
+                (left / 64).clamp(1, MAX_BATCH)
+            };
             wanted = (2 * wanted).clamp(1, limit);
             let first = self.next_block.fetch_add(wanted, Relaxed);
             (first < blocks).then(|| first as u32..blocks.min(first + wanted) as u32)
@@ -120,12 +156,14 @@ impl Grid<'_> {
     fn advance<'a>(
         &self,
         mut block: Scheduler<'a>,
+        under_way: &mut VecDeque<Scheduler<'a>>,
         waiting: &mut Vec<Scheduler<'a>>,
         laggard: &mut Option<(usize, Place)>,
     ) -> Option<Scheduler<'a>> {
         match block.run() {
             Outcome::Ended(slowest) => {
                 *laggard = laggard.iter().copied().chain([slowest]).min();
+                self.checker.inspect(|checker| checker.note_ended());
                 return block.is_idle().then_some(block);
             }
             Outcome::AtGridBarrier => {
@@ -136,6 +174,7 @@ impl Grid<'_> {
                 self.arrivals.fetch_add(1, Relaxed);
                 waiting.push(block);
             }
+            Outcome::Spinning => under_way.push_back(block),
             Outcome::Failed => {}
         }
         None

@@ -2,13 +2,14 @@
 
 mod agreement;
 mod block;
+mod check;
 mod grid;
 mod panics;
 mod scheduler;
 
-use super::{Backend, Command, Region, Replay, SHARED_BYTES, Stamp, Ticket};
+use super::{Backend, Command, Job, Region, Replay, SHARED_BYTES, Stamp, Ticket};
 use crate::embedded::Identity;
-use crate::{Error, Occupancy, Properties};
+use crate::{Checks, Error, Occupancy, Profile, Properties};
 use std::alloc::{self, Layout};
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -25,16 +26,23 @@ use warpsafe_abi::image::CompiledKernel;
 const MAX_FIBERS: u32 = 16_384;
 
 /// A command is done when its call returns, so a stream is never behind.
+#[derive(Clone)]
 pub struct Cpu {
     properties: Arc<Properties>,
-    static_shared_bytes: Mutex<HashMap<TypeId, u64>>,
+    static_shared_bytes: Arc<Mutex<HashMap<TypeId, u64>>>,
+    checks: Option<Checks>,
+    profile: Arc<Mutex<Profile>>,
 }
 
 impl Cpu {
-    pub fn new() -> Self {
+    pub fn new(checks: Option<Checks>) -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let properties = Properties {
-            name: format!("the CPU ({cores} {})", if cores == 1 { "core" } else { "cores" }),
+            name: format!(
+                "the CPU ({cores} {}{})",
+                if cores == 1 { "core" } else { "cores" },
+                if checks.is_some() { ", checked" } else { "" }
+            ),
             compute_capability: None,
             processors: cores,
             threads_per_processor: (MAX_FIBERS as usize).div_ceil(cores),
@@ -42,7 +50,12 @@ impl Cpu {
             cache_bytes: 0,
             memory_bytes: None,
         };
-        Self { properties: properties.into(), static_shared_bytes: Mutex::default() }
+        Self {
+            properties: properties.into(),
+            static_shared_bytes: Arc::default(),
+            checks,
+            profile: Arc::default(),
+        }
     }
 
     /// Refuses what a GPU would. A kernel that the device build never saw counts only its dynamic bytes.
@@ -50,6 +63,23 @@ impl Cpu {
         let look_up = || kernel.find().map_or(0, |compiled| compiled.shared_bytes);
         let fixed = *self.static_shared_bytes.lock().unwrap().entry(kernel.id).or_insert_with(look_up);
         kernel.within(SHARED_BYTES, u128::from(fixed) + dynamic, MAX_SHARED_BYTES)
+    }
+
+    unsafe fn launch(&self, job: &Job) -> Result<(), Error> {
+        self.check_shared_bytes(&job.kernel, job.dynamic_shared_bytes)?;
+        let checker = self.checks.map(|checks| check::Checker::new(checks, job));
+        let seed = self.checks.and_then(|checks| checks.seed);
+        let cores = if seed.is_some() { 1 } else { self.properties.processors };
+        let workers = cores.min(resident_blocks(job.block_threads)).min(job.blocks as usize);
+        // SAFETY: passed on to the caller.
+        let mut result = unsafe { grid::run(job, workers, checker.as_ref()) };
+        if let Some(checker) = &checker {
+            self.profile.lock().unwrap().add(checker.profile.lock().unwrap().lines().to_vec());
+        }
+        if let (Err(Error::Kernel(failure)), Some(seed)) = (&mut result, seed) {
+            failure.message += &format!(" (with the seed {seed})");
+        }
+        result
     }
 }
 
@@ -75,6 +105,10 @@ impl Backend for Cpu {
         Ok(Occupancy::of(resident_blocks(threads), threads, &self.properties))
     }
 
+    fn take_profile(&self) -> Option<Profile> {
+        self.checks.map(|_| std::mem::take(&mut *self.profile.lock().unwrap()))
+    }
+
     fn load(&self, _: &Identity, _: &CompiledKernel) -> Result<(), Error> {
         Ok(())
     }
@@ -84,10 +118,7 @@ impl Backend for Cpu {
             Some(_) => {
                 Err(Error::Argument { name: "stream", problem: "is a GPU's, and this is the CPU".into() })
             }
-            None => Ok(Arc::new(Self {
-                properties: self.properties.clone(),
-                static_shared_bytes: Mutex::default(),
-            })),
+            None => Ok(Arc::new(self.clone())),
         }
     }
 
@@ -120,11 +151,7 @@ impl Backend for Cpu {
                 Command::Copy { from, to, .. } => {
                     (0..to.rows).for_each(|at| row(to, at).copy_from_nonoverlapping(row(from, at), to.width));
                 }
-                Command::Launch(job) => {
-                    self.check_shared_bytes(&job.kernel, job.dynamic_shared_bytes)?;
-                    let workers = self.properties.processors.min(resident_blocks(job.block_threads));
-                    grid::run(job, workers.min(job.blocks as usize))?;
-                }
+                Command::Launch(job) => self.launch(job)?,
             }
         }
         Ok(0)

@@ -4,6 +4,7 @@
 //! needs one fiber and no switches.
 
 use super::block::{Block, Wait};
+use super::check::Idler;
 use super::grid::{Grid, Place};
 use super::panics;
 use crate::Error;
@@ -21,6 +22,9 @@ use warpsafe_device::executor::{self, Collective};
 /// Twice the local memory that CUDA allows a thread. Only the pages that are used take memory.
 const STACK_BYTES: usize = 1 << 20;
 
+/// A checked block makes way for others once its threads that can run have given up so many turns each.
+const MAX_ROUNDS_IN_VAIN: usize = 16;
+
 /// Mapping a stack costs more than running most threads, so launches pass them on.
 static SPARE_STACKS: Mutex<Vec<Stack>> = Mutex::new(Vec::new());
 const MAX_SPARE_STACKS: usize = 4096;
@@ -37,6 +41,7 @@ pub struct Worker {
     /// A copy of the grid's first steps, to compare with and take no lock.
     pub grid_steps: RefCell<Vec<Collective>>,
     pub has_used_atomics: Cell<bool>,
+    pub idler: Idler,
 }
 
 impl Drop for Worker {
@@ -52,6 +57,8 @@ pub enum Outcome {
     /// With the fewest grid steps that a thread took, and that thread.
     Ended((usize, Place)),
     AtGridBarrier,
+    /// It may be waiting for another block.
+    Spinning,
     Failed,
 }
 
@@ -62,6 +69,10 @@ pub struct Scheduler<'a> {
     ready: VecDeque<Fiber>,
     /// The fibers that wait for the grid, for the block, and for each warp.
     waiting: Vec<Vec<Fiber>>,
+    /// With a seed: what shuffles the threads, and those that have not started.
+    shuffled: Option<(fastrand::Rng, Vec<u32>)>,
+    /// The turns that threads have given up since the block last had one.
+    turns_in_vain: usize,
 }
 
 const GRID_QUEUE: usize = 0;
@@ -72,12 +83,25 @@ impl<'a> Scheduler<'a> {
     pub fn new(grid: &'a Grid<'a>, worker: &'a Worker) -> Self {
         let queues = FIRST_WARP_QUEUE + grid.job.block_threads as usize / WARP_THREADS;
         let waiting = (0..queues).map(|_| Vec::new()).collect();
-        Self { block: Rc::new(Block::new(grid, worker)), ready: VecDeque::new(), waiting }
+        Self {
+            block: Rc::new(Block::new(grid, worker)),
+            ready: VecDeque::new(),
+            waiting,
+            shuffled: None,
+            turns_in_vain: 0,
+        }
     }
 
     /// Takes on block number `index`. It must be idle.
     pub fn start(&mut self, index: u32) {
         self.block.start(index);
+        self.shuffled = self.block.grid.checker.and_then(|checker| checker.checks.seed).map(|seed| {
+            let mut random = fastrand::Rng::with_seed(seed ^ u64::from(index).rotate_right(u32::BITS));
+            let mut threads = Vec::from_iter(0..self.block.threads() as u32);
+            random.shuffle(&mut threads);
+            self.block.claim_all_threads();
+            (random, threads)
+        });
     }
 
     /// A block also ends when some of its threads wait for others that never come.
@@ -87,10 +111,17 @@ impl<'a> Scheduler<'a> {
 
     /// Call it again only once the whole grid is at the barrier.
     pub fn run(&mut self) -> Outcome {
-        self.ready.extend(self.waiting[GRID_QUEUE].drain(..));
         let block = self.block.clone();
+        if self.waiting[GRID_QUEUE].len() == block.threads() {
+            block.pass_grid_barrier();
+            self.release(GRID_QUEUE);
+        }
+        self.turns_in_vain = 0;
+        block.enter();
         while !block.grid.has_failed() {
-            if self.ready.is_empty() {
+            if self.turns_in_vain > MAX_ROUNDS_IN_VAIN * self.ready.len().max(1) {
+                return Outcome::Spinning;
+            } else if self.ready.is_empty() {
                 self.add_fiber();
             }
             match self.ready.pop_front() {
@@ -104,7 +135,8 @@ impl<'a> Scheduler<'a> {
 
     /// Adds a fiber for the threads that have not started, if there are any.
     fn add_fiber(&mut self) {
-        if self.block.all_started() {
+        let only = self.shuffled.as_mut().and_then(|(_, threads)| threads.pop());
+        if only.is_none() && self.block.all_started() {
             return;
         }
         let spare =
@@ -115,8 +147,9 @@ impl<'a> Scheduler<'a> {
         };
         let block = self.block.clone();
         // SAFETY: the fiber ends with this scheduler, or else never runs again.
-        let fiber =
-            unsafe { Fiber::with_stack_unchecked(stack, move |yielder, ()| block.run_threads(yielder)) };
+        let fiber = unsafe {
+            Fiber::with_stack_unchecked(stack, move |yielder, ()| block.run_threads(only, yielder))
+        };
         self.ready.push_back(fiber);
     }
 
@@ -125,7 +158,8 @@ impl<'a> Scheduler<'a> {
         executor::leave();
         match result {
             Ok(CoroutineResult::Yield(Wait::For(team))) => self.wait(fiber, team),
-            Ok(CoroutineResult::Yield(Wait::Briefly)) => {
+            Ok(CoroutineResult::Yield(wait @ (Wait::Briefly | Wait::InVain))) => {
+                self.turns_in_vain += usize::from(matches!(wait, Wait::InVain));
                 self.add_fiber();
                 self.ready.push_back(fiber);
             }
@@ -147,8 +181,15 @@ impl<'a> Scheduler<'a> {
         self.waiting[queue].push(fiber);
         if self.waiting[queue].len() == threads {
             self.block.all_met(team);
-            self.ready.extend(self.waiting[queue].drain(..));
+            self.release(queue);
         }
+    }
+
+    fn release(&mut self, queue: usize) {
+        if let Some((random, _)) = &mut self.shuffled {
+            random.shuffle(&mut self.waiting[queue]);
+        }
+        self.ready.extend(self.waiting[queue].drain(..));
     }
 
     fn retire(&self, mut fiber: Fiber) {
