@@ -106,14 +106,18 @@ fn a_killed_build_leaves_nothing_that_breaks_the_next() {
         r#"
         --- build.rs
         use std::env;
-        fn main() {
+        // The helpers never get to `main`.
+        #[used]
+        #[unsafe(link_section = ".init_array.00200")]
+        static BEFORE_THEM: extern "C" fn() = kill;
+        extern "C" fn kill() {
             let role = env::var("WARPSAFE_BUILD_ROLE").ok();
             let is_ours = env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "killed");
             if role.is_some() && role == env::var("KILL_AT").ok() && is_ours && !env::args().any(|a| a == "-vV") {
                 std::process::Command::new("sh").args(["-c", "kill -9 0"]).status().unwrap();
             }
-            warpsafe_build::build();
         }
+        fn main() { warpsafe_build::build(); }
         --- src/main.rs
         PROBE
         marked!(kernel, 100);
