@@ -27,13 +27,13 @@ pub struct Line {
     pub cost: Cost,
 }
 
-/// What an access does. An atomic's `get` and `set` are a load and a store.
+/// What an access does. An atomic's `get` and `set` are a load and a store, and the rest are updates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub enum Operation {
     Load,
     Store,
-    Atomic,
+    Update,
 }
 
 /// Sums over the requests of a [`Line`]. A request is one access by one warp.

@@ -39,7 +39,7 @@ impl Requests {
         let operation = match access.touch {
             Touch::Read | Touch::Get => Operation::Load,
             Touch::Write | Touch::Set => Operation::Store,
-            Touch::Update | Touch::Compare => Operation::Atomic,
+            Touch::Update | Touch::Compare => Operation::Update,
             Touch::Claim => return,
         };
         let (site, bytes, is_shared) = (access.site, access.bytes, region.is_shared());
