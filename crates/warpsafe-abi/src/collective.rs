@@ -30,7 +30,9 @@ coded! {
     /// A team, from the widest to the narrowest. Of a value: the widest team that agrees on it.
     Level {
         Grid = "grid",
+        Cluster = "cluster",
         Block = "block",
+        Group = "warpgroup",
         Warp = "warp",
         Thread = "thread",
     }
@@ -60,6 +62,14 @@ coded! {
         Tile = "`tile`",
         Cast = "`cast`",
         HandOff = "hand-off",
+        Copy = "asynchronous copy",
+        Stage = "`next`",
+        Fragment = "`load`",
+        Multiply = "matrix product",
+        Share = "`share`",
+        Deal = "`deal`",
+        Store = "`store`",
+        Send = "`send`",
     }
 }
 
@@ -84,6 +94,31 @@ coded! {
         Recip = "recip",
         Sqrt = "sqrt",
         Rsqrt = "rsqrt",
+    }
+}
+
+coded! {
+    /// Something that only some GPUs can do.
+    Feature {
+        /// It needs `sm_80`.
+        AsyncCopy = "`cp.async`",
+        /// It needs `sm_80`.
+        WarpProduct = "`mma.sync`",
+        /// It needs `sm_90`.
+        TensorCopy = "TMA",
+        /// It needs `sm_90`.
+        Cluster = "clusters",
+        /// Only `sm_90a` has it.
+        GroupProduct = "`wgmma`",
+    }
+}
+
+coded! {
+    /// What tensor cores multiply. The names are PTX's.
+    Factor {
+        F16 = "f16",
+        Bf16 = "bf16",
+        Tf32 = "tf32",
     }
 }
 

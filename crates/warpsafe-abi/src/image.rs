@@ -36,7 +36,7 @@ pub struct Package<'a> {
     pub features: &'a str,
 }
 
-/// A kernel's PTX, and what a launch must know of it.
+/// A kernel's PTX for one architecture, and what a launch must know of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CompiledKernel<'a> {
     /// The `type_name` of the function or closure.
@@ -65,6 +65,16 @@ pub struct CompiledKernel<'a> {
     pub warnings: &'a str,
     /// Its [description](crate::export), if it is exported. A program's own image leaves this out.
     pub export: &'a str,
+}
+
+/// The architecture that `ptx` is for, such as `sm_90a`.
+pub fn target(ptx: &str) -> &str {
+    ptx.lines().find_map(|line| line.strip_prefix(".target ")?.split([',', ' ']).next()).unwrap_or_default()
+}
+
+/// The compute capability that `target` needs, such as 90, and whether it runs on no later one.
+pub fn capability(target: &str) -> (u32, bool) {
+    (target.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or_default(), target.ends_with('a'))
 }
 
 /// A place in the source.

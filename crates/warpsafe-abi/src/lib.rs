@@ -15,10 +15,16 @@ pub mod image;
 pub mod marker;
 pub mod report;
 
-pub use collective::{Approximation, Level, Operation, Shuffle};
+pub use collective::{Approximation, Factor, Feature, Level, Operation, Shuffle};
 
 /// The threads in a warp.
 pub const WARP_THREADS: usize = 32;
+
+/// The threads in a warpgroup.
+pub const GROUP_THREADS: usize = 128;
+
+/// The most blocks in a cluster that every GPU with clusters can run.
+pub const MAX_CLUSTER_BLOCKS: usize = 8;
 
 /// The most shared memory that any supported GPU gives one block.
 pub const MAX_SHARED_BYTES: usize = 227 * 1024;

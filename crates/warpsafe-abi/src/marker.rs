@@ -3,7 +3,7 @@
 //! They exist only in the device build, which is never linked, so their names can be anything.
 
 use crate::report::Control;
-use crate::{Level, Operation};
+use crate::{Factor, Feature, Level, Operation};
 use core::mem::MaybeUninit;
 use core::panic::Location;
 
@@ -18,6 +18,10 @@ macro_rules! symbol {
     // by `;`. The outputs are leading pointer arguments.
     (ptx $($text:expr)?) => {
         concat!("warpsafe.ptx;", $($text)?)
+    };
+    // Does nothing. The kernel is compiled for these architectures, which commas separate.
+    (architectures $($list:expr)?) => {
+        concat!("warpsafe.architectures;", $($list)?)
     };
     // Records a failure and ends the thread.
     (report) => {
@@ -70,6 +74,7 @@ markers! {
         parameter_bytes: usize,
         parameter_align: usize,
         fingerprint: u64,
+        cluster_blocks: usize,
     );
     /// Does nothing. Registers are limited so that a processor can hold this many blocks.
     Occupancy: safe fn occupancy(blocks: u32);
@@ -89,6 +94,24 @@ markers! {
     IsFastMath: safe fn is_fast_math() -> bool;
     /// The number in the name of the architecture: a constant.
     Architecture: safe fn architecture() -> u32;
+    /// A bit for each [`Feature`] that the architecture has: a constant.
+    Features: safe fn features() -> u32;
+    /// Does nothing. The build fails if this can be reached on an architecture that lacks `feature`.
+    Needs: safe fn needs(feature: Feature);
+    /// One `wgmma`, whose first four operands are constants. Unless it is shared, `a` is four registers.
+    GroupProduct: unsafe fn group_product(
+        factor: Factor,
+        cols: usize,
+        transposes: u32,
+        is_a_shared: bool,
+        sums: *mut f32,
+        a: *const u32,
+        descriptor_a: u64,
+        descriptor_b: u64,
+        adds: u32,
+    );
+    /// Moves registers from the block's last warpgroup to the others, or back.
+    MoveRegisters: unsafe fn move_registers(is_producer: bool, is_back: bool);
     /// Returns `closure`, which points to what a closure captured on the host.
     Captures: safe fn captures(closure: *const u8) -> *const u8;
     /// One of the `.approx` instructions.
@@ -107,6 +130,14 @@ markers! {
     Thread: safe fn thread() -> u32;
     /// The warp's position in its block.
     Warp: safe fn warp() -> u32;
+    /// The warpgroup's position in its block.
+    Group: safe fn group() -> u32;
+    /// As `group`, in a form that ptxas knows to be the same in a warp. The compiler has all threads call this first.
+    UniformGroup: unsafe fn uniform_group() -> u32;
+    /// The cluster's position in the grid.
+    Cluster: safe fn cluster() -> u32;
+    /// The blocks in a cluster: a constant.
+    ClusterBlocks: safe fn cluster_blocks() -> u32;
     /// The block's position in the grid.
     Block: safe fn block() -> u32;
     /// The blocks in the grid.

@@ -27,6 +27,8 @@ mod chain;
 mod check;
 mod collective;
 mod float;
+#[cfg(feature = "half")]
+mod gemm;
 mod histogram;
 mod input;
 mod key;

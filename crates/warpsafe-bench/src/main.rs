@@ -20,7 +20,7 @@ fn main() {
         return checker::multiply(&side).expect("the product is right");
     }
     let suite = Arg::new("suite")
-        .value_parser(["twins", "algo", "algo-untuned", "host", "checker", "builds", "chart"])
+        .value_parser(["twins", "algo", "algo-untuned", "tensor", "host", "checker", "builds", "chart"])
         .default_value("twins");
     let options = Command::new("warpsafe-bench")
         .about("Times warpsafe beside its peers. It needs nvcc on the path, and a GPU for all but `builds`.")
@@ -54,8 +54,8 @@ fn run(options: &ArgMatches) -> Result<()> {
         "builds" => builds::run()?,
         "checker" => checker::run()?,
         "host" => host::run(!options.get_flag("no-torch"))?,
-        suite @ ("algo" | "algo-untuned") => {
-            algo::run(suite == "algo", text("only"), text("peers").as_ref(), !options.get_flag("no-torch"))?
+        suite @ ("algo" | "algo-untuned" | "tensor") => {
+            algo::run(suite, text("only"), text("peers").as_ref(), !options.get_flag("no-torch"))?
         }
         _ => twins::run(text("only"))?,
     };

@@ -39,8 +39,9 @@ impl Build {
         Self::default()
     }
 
-    /// The oldest GPU that the PTX must run on; `sm_75` by default. The environment variable
-    /// `WARPSAFE_ARCH` overrides this.
+    /// The oldest GPU that the PTX must run on; `sm_75` by default. With several, as in `"sm_80,sm_90a"`, the program
+    /// has PTX for each, and loads the newest that its GPU can run. The environment variable `WARPSAFE_ARCH`
+    /// overrides this.
     pub fn architecture(self, name: &str) -> Self {
         Self { architecture: Some(name.into()) }
     }

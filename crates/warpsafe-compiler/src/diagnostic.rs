@@ -23,6 +23,7 @@ pub enum Code {
     /// The only warning.
     LocalArray,
     OtherBackEnd,
+    MissingFeature,
 }
 
 /// A remark on an instruction, with its chain of inlined calls.

@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::llvm::{Context, Module};
 use crate::prepare::Request;
 use crate::timing::measure;
-use crate::{Architecture, check, lower, prepare, report, shared};
+use crate::{Architecture, Architectures, check, lower, prepare, report, shared};
 use std::path::Path;
 use std::{env, fs};
 use warpsafe_abi::foreign;
@@ -23,7 +23,22 @@ pub struct Compiled {
     pub export: String,
 }
 
+/// For each of the kernel's own architectures, or else each of the build's.
 pub fn compile(
+    bitcode: &[u8],
+    of_build: &Architectures,
+    foreign: Option<&foreign::Module>,
+) -> Result<Vec<Compiled>, Vec<Diagnostic>> {
+    let own = prepare::own_architectures(&Context::new().skim(bitcode)).map_err(|error| vec![error])?;
+    own.as_ref()
+        .unwrap_or(of_build)
+        .0
+        .iter()
+        .map(|&architecture| compile_for(bitcode, architecture, foreign))
+        .collect()
+}
+
+fn compile_for(
     bitcode: &[u8],
     architecture: Architecture,
     foreign: Option<&foreign::Module>,

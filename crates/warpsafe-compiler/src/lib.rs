@@ -25,8 +25,9 @@ mod report;
 mod shared;
 mod timing;
 
-pub use architecture::Architecture;
+pub use architecture::Architectures;
 
+use architecture::Architecture;
 use diagnostic::{Code, Diagnostic};
 use kernel::Compiled;
 use link::Unit;
@@ -49,39 +50,52 @@ pub struct Program {
     pub foreign: Option<warpsafe_abi::foreign::Module>,
 }
 
-/// An image with a record for each kernel of `program`, and one for each error.
+/// An image with a record for each kernel of `program` and each architecture, and one for each error.
 ///
 /// Relative source paths are read from the current directory.
 ///
 /// A kernel that has not changed is copied from `earlier`, which must be an image that this same
-/// compiler made for the same architecture.
-pub fn compile(program: &Program, architecture: Architecture, earlier: &[u8]) -> io::Result<Vec<u8>> {
+/// compiler made for the same architectures.
+pub fn compile(program: &Program, architectures: &Architectures, earlier: &[u8]) -> io::Result<Vec<u8>> {
     let units = timing::measure("link", || link::units(program))?;
-    let known: FxHashMap<u64, CompiledKernel> =
-        image::kernels(earlier).map(|kernel| (kernel.digest, kernel)).collect();
+    let mut known = FxHashMap::<u64, Vec<CompiledKernel>>::default();
+    for kernel in image::kernels(earlier) {
+        let versions = known.entry(kernel.digest).or_default();
+        if versions.iter().all(|old| image::target(old.ptx) != image::target(kernel.ptx)) {
+            versions.push(kernel);
+        }
+    }
     let kept = |unit: &Unit| known.get(&unit.part.digest).or(known.get(&unit.part.digest_with_lines));
     let results = parallel::map(&units, |unit| {
         kept(unit)
             .is_none()
-            .then(|| kernel::compile(&unit.part.bitcode, architecture, program.foreign.as_ref()))
+            .then(|| kernel::compile(&unit.part.bitcode, architectures, program.foreign.as_ref()))
     });
 
     let (mut kernels, mut errors) = (Vec::<CompiledKernel>::new(), Vec::new());
     for (unit @ Unit { part, sites }, result) in units.iter().zip(&results) {
-        let kernel = match result {
+        let versions = match result {
             None => kept(unit).expect("it was not compiled").clone(),
-            Some(Ok(compiled)) if compiled.warnings.is_empty() => record(compiled, part.digest),
-            Some(Ok(compiled)) => record(compiled, part.digest_with_lines),
+            Some(Ok(versions)) => {
+                let has_warnings = versions.iter().any(|compiled| !compiled.warnings.is_empty());
+                let digest = if has_warnings { part.digest_with_lines } else { part.digest };
+                versions.iter().map(|compiled| record(compiled, digest)).collect()
+            }
             Some(Err(found)) => {
                 errors.extend(found.iter().cloned());
                 continue;
             }
         };
-        let sites =
-            sites.iter().map(|(file, line, column)| Site { file, line: *line, column: *column }).collect();
-        errors.extend(add(&mut kernels, CompiledKernel { sites, ambiguous: false, ..kernel }));
+        for kernel in versions {
+            let sites = sites.iter().map(|(file, line, column)| Site { file, line: *line, column: *column });
+            errors.extend(add(
+                &mut kernels,
+                CompiledKernel { sites: sites.collect(), ambiguous: false, ..kernel },
+            ));
+        }
     }
     errors.sort();
+    errors.dedup();
     kernels.sort_by_key(|kernel| (kernel.name, kernel.sites.first().copied()));
 
     let mut image = Vec::new();
@@ -119,8 +133,11 @@ fn add<'a>(kernels: &mut Vec<CompiledKernel<'a>>, mut new: CompiledKernel<'a>) -
     let is_twin = |old: &&mut CompiledKernel| {
         (old.name, old.fingerprint, old.ptx) == (new.name, new.fingerprint, new.ptx)
     };
+    let is_rival = |old: &&mut CompiledKernel| {
+        old.name == new.name && image::target(old.ptx) == image::target(new.ptx) && !is_twin(old)
+    };
     let mut clash = None;
-    for old in kernels.iter_mut().filter(|old| old.name == new.name && !is_twin(old)) {
+    for old in kernels.iter_mut().filter(is_rival) {
         clash = clash.or(old.sites.iter().find(|site| new.sites.contains(site)).copied());
         (old.ambiguous, new.ambiguous) = (true, true);
     }

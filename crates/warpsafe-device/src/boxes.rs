@@ -33,6 +33,10 @@ pub unsafe trait Boxes<O> {
 #[inline]
 #[track_caller]
 fn open<O: Team, A: Address, T: Pointee + ?Sized>(view: View<A, T>, operation: Operation) -> View<A, T> {
+    #[cfg(not(target_arch = "nvptx64"))]
+    if T::NEEDS_PROXY_FENCE {
+        arch::tensor::fence_proxy();
+    }
     arch::open(&view.collective::<Thread, O>(operation, 0, 0), A::SHARED);
     view
 }
@@ -62,6 +66,11 @@ boxes! {
     [] SharedBox<T, Warp>, Warp, Shared, SharedMut, |this| this.view();
     [O: Team] Boxed<SharedMut<'_, T, O>>, O, Shared, SharedMut, |this| this.0.view;
     [O: Team] Boxed<GlobalMut<'_, T, O>>, O, Global, GlobalMut, |this| this.0.view;
+}
+
+#[cfg(not(target_arch = "nvptx64"))]
+boxes! {
+    [] SharedBox<T, Warpgroup>, Warpgroup, Shared, SharedMut, |this| this.view();
 }
 
 macro_rules! tuples {

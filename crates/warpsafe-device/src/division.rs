@@ -26,6 +26,9 @@ fn member<M: Team, O: Team>(pieces: usize) -> usize {
         }
         too_few! {
             (Level::Grid, Level::Block) => "the grid is too small for its output: it needs {} blocks, but has {}",
+            (Level::Grid, Level::Cluster) => "the grid is too small for its output: it needs {} clusters, but has {}",
+            (_, Level::Block) => "the cluster is too small for this division: it needs {} blocks, but has {}",
+            (_, Level::Group) => "the team is too small for this division: it needs {} warpgroups, but has {}",
             (Level::Grid, Level::Warp) => "the grid is too small for its output: it needs {} warps, but has {}",
             (Level::Grid, _) => "the grid is too small for its output: it needs {} threads, but has {}",
             (_, Level::Warp) => "the block is too small for this division: it needs {} warps, but has {}",

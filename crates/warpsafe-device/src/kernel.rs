@@ -4,14 +4,14 @@
 use crate::executor;
 use crate::export::Type;
 use crate::layout::fingerprint;
-use crate::{Block, Parameter, arch};
+use crate::{Block, Parameter, Unit, arch};
 use core::mem::offset_of;
 
 pub use crate::parameter::RawBuffer;
 pub use crate::shape::Rectangle;
 pub use crate::shared_box::Room;
 
-/// A function that can be launched: it takes a [`Block`], then up to twelve [`Parameter`]s, and
+/// A function that can be launched: it takes a [`Block`] or a [`Cluster`](crate::Cluster), then up to twelve [`Parameter`]s, and
 /// returns nothing. `P` is the tuple of all those types.
 ///
 /// A `move` closure qualifies too, if it captures only plain data.
@@ -37,6 +37,7 @@ pub trait Kernel<P: Signature>: Copy + Send + Sync + Sealed<P> + 'static {
 /// The parameter types of a kernel, as a tuple.
 pub trait Signature {
     const BLOCK_THREADS: usize;
+    const CLUSTER_BLOCKS: usize;
     const FINGERPRINT: u64;
     /// Each one's offset in `Raw`, and what it is in a C header.
     const PARAMETERS: &'static [(usize, Type)];
@@ -86,24 +87,26 @@ macro_rules! __arities {
 
 macro_rules! kernels {
     ($($P:ident $A:ident $index:tt)*) => {
-        impl<const N: usize, $($P: Parameter),*> Signature for (Block<N>, $($P),*) {
+        impl<U: Unit, $($P: Parameter),*> Signature for (U, $($P),*) {
             const BLOCK_THREADS: usize = {
-                assert!(N.is_multiple_of(32) && 0 < N && N <= 1024, "a block has 32, 64, ... or 1024 threads");
-                N
+                let threads = U::BLOCK_THREADS;
+                assert!(threads.is_multiple_of(32) && 0 < threads && threads <= 1024, "a block has 32, 64, ... or 1024 threads");
+                threads
             };
+            const CLUSTER_BLOCKS: usize = U::BLOCKS;
             const FINGERPRINT: u64 =
-                fingerprint::<Self::Raw>("", &[N as u64, $($P::FINGERPRINT, offset_of!(Self::Raw, $index) as u64),*]);
+                fingerprint::<Self::Raw>("", &[(U::BLOCK_THREADS | (U::BLOCKS - 1) << 16) as u64, $($P::FINGERPRINT, offset_of!(Self::Raw, $index) as u64),*]);
             const PARAMETERS: &'static [(usize, Type)] = &[$((offset_of!(Self::Raw, $index), $P::IN_C)),*];
             type Raw = ($($P::Raw,)*);
         }
 
-        impl<F: Fn(Block<N>, $($P),*), const N: usize, $($P),*> Sealed<(Block<N>, $($P),*)> for F {}
+        impl<F: Fn(U, $($P),*), U, $($P),*> Sealed<(U, $($P),*)> for F {}
 
         // The first `Fn` bound infers the parameters. The second keeps pointers from outliving the call.
-        impl<F, const N: usize, $($P: Parameter),*> Kernel<(Block<N>, $($P),*)> for F
+        impl<F, U: Unit, $($P: Parameter),*> Kernel<(U, $($P),*)> for F
         where
             F: Copy + Send + Sync + 'static,
-            F: Fn(Block<N>, $($P),*) + for<'a> Fn(Block<N>, $($P::During<'a>),*),
+            F: Fn(U, $($P),*) + for<'a> Fn(U, $($P::During<'a>),*),
         {
             #[inline]
             #[allow(unused_variables, unused_unsafe, reason = "a kernel may have no parameters")]
@@ -114,7 +117,7 @@ macro_rules! kernels {
                     (*kernel)(block, $($P),*)
                 }
                 // SAFETY: passed on to the caller.
-                unsafe { apply::<_, $($P::During<'_>),*>(self, Block::<N>::CURRENT, $($P::bind(&raw.$index)),*) }
+                unsafe { apply::<_, $($P::During<'_>),*>(self, U::current(), $($P::bind(&raw.$index)),*) }
             }
 
             #[cfg(not(any(warpsafe_gpu, target_arch = "nvptx64")))]
@@ -130,8 +133,8 @@ macro_rules! kernels {
                 unsafe {
                     executor::begin(opening);
                     $(let $P = $P::bind(&raw.$index);)*
-                    executor::run_threads(progress, opening, N as u32, || {
-                        apply::<_, $($P::During<'_>),*>(self, Block::<N>::CURRENT, $(core::ptr::read(&$P)),*)
+                    executor::run_threads(progress, opening, U::BLOCK_THREADS as u32, || {
+                        apply::<_, $($P::During<'_>),*>(self, U::current(), $(core::ptr::read(&$P)),*)
                     });
                 }
             }
@@ -196,6 +199,7 @@ pub fn request<K: Kernel<P>, P: Signature>(_: &K) {
         size_of::<Arguments<K, P>>(),
         align_of::<Arguments<K, P>>(),
         Arguments::<K, P>::FINGERPRINT,
+        P::CLUSTER_BLOCKS,
     );
 }
 

@@ -1,6 +1,6 @@
 //! The warpsafe kernel language. Programs reach it through the `warpsafe` crate.
 //!
-//! 1. **Teams** are [`Grid`], [`Block`], [`Warp`] and [`Thread`].
+//! 1. **Teams** are [`Grid`], [`Cluster`], [`Block`], [`Warpgroup`], [`Warp`] and [`Thread`].
 //! 2. **[`Global`] and [`Shared`] read.** They are `Copy`, and any thread may read any element.
 //! 3. **[`GlobalMut`] and [`SharedMut`] write**, and name the team that owns them. A team cannot
 //!    index its pointer: it divides it, once, with `fill`, `each`, `chunk`, `tile`, `atomic`, ...
@@ -25,6 +25,8 @@ mod atomic;
 pub mod bits;
 mod block;
 mod boxes;
+#[cfg(not(target_arch = "nvptx64"))]
+mod cluster;
 mod data;
 mod division;
 #[doc(hidden)]
@@ -46,9 +48,13 @@ mod runs;
 mod shape;
 mod shared_box;
 mod team;
+#[cfg(not(target_arch = "nvptx64"))]
+pub mod tensor;
 mod vector;
 mod view;
 mod warp;
+#[cfg(not(target_arch = "nvptx64"))]
+mod warpgroup;
 
 pub use atomic::{Atomic, Integer, Word, fence};
 pub use block::Block;
@@ -62,9 +68,14 @@ pub use pointer::{Global, GlobalMut, Output, Shared, SharedMut};
 pub use raw::{RawGlobal, RawShared};
 pub use shape::{Fixed, Line, Matrix, Plane, Pointee, Shape, Tile};
 pub use shared_box::{DynShared, SharedBox, UninitShared, WholeBlock};
-pub use team::{Grid, Team, Thread, Within};
+pub use team::{Grid, Team, Thread, Unit, Within};
 pub use vector::{Scalar, Vec2, Vec3, Vec4};
 pub use warp::Warp;
+#[cfg(not(target_arch = "nvptx64"))]
+pub use {
+    cluster::{Cluster, Distributed, Remote},
+    warpgroup::{Warpgroup, WholeGroups},
+};
 
 /// Unrolls the loop that this call is in `N` times, as CUDA's `#pragma unroll N`. 1 keeps it rolled.
 ///

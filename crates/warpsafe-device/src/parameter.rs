@@ -90,7 +90,10 @@ pub struct RawBuffer<Extent> {
 }
 
 #[inline]
-fn view<T: Shape + ?Sized>(raw: &RawBuffer<T::Extent>, is_writable: bool) -> View<arch::GlobalAddress, T> {
+pub fn view<T: Shape + ?Sized>(
+    raw: &RawBuffer<T::Extent>,
+    is_writable: bool,
+) -> View<arch::GlobalAddress, T> {
     let view = View::<_, T> { address: arch::buffer(raw.address, is_writable), extent: raw.extent };
     arch::on_cpu!(let view = View { address: view.address.watched::<T::Elem>(view.sides(), is_writable, None), ..view };);
     view

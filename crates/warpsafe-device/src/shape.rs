@@ -24,6 +24,9 @@ pub trait Pointee {
     /// The sizes that a pointer carries.
     #[doc(hidden)]
     type Extent: Extent;
+    /// Whether tensor cores may read it, which no barrier alone lets them do after a thread's write.
+    #[doc(hidden)]
+    const NEEDS_PROXY_FENCE: bool = false;
 }
 
 #[diagnostic::do_not_recommend]
@@ -189,6 +192,8 @@ pub trait Fixed: Shape<Elem: DeviceCopy> + 'static {
     /// The elements that it takes up, with padding.
     #[doc(hidden)]
     const ELEMENTS: usize;
+    #[doc(hidden)]
+    const ALIGN: usize = align_of::<Self::Elem>();
 }
 
 macro_rules! lines {

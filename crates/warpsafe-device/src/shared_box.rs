@@ -15,7 +15,8 @@ pub enum WholeBlock {}
 /// It can be moved, kept in a struct and returned like any value.
 pub struct SharedBox<T: Pointee + ?Sized, O = WholeBlock> {
     view: View<SharedAddress, T>,
-    _lease: Lease,
+    #[cfg_attr(target_arch = "nvptx64", allow(dead_code))]
+    pub(crate) lease: Lease,
     owner: Local<(*mut T, O)>,
 }
 
@@ -34,7 +35,7 @@ impl<T: Pointee + ?Sized, O> Drop for SharedBox<T, O> {
 
 impl<T: Fixed> Size for T {
     const BYTES: usize = T::ELEMENTS.saturating_mul(size_of::<T::Elem>());
-    const ALIGN: usize = align_of::<T::Elem>();
+    const ALIGN: usize = <T as Fixed>::ALIGN;
 }
 
 /// One `T` for each warp in a block of `N` threads.
@@ -46,7 +47,7 @@ impl<T, const N: usize> Size for ForEachWarp<T, N> {
 }
 
 /// Shared memory with no values in it yet, as CUDA's `__shared__`.
-pub struct UninitShared<T: Pointee + ?Sized, O = WholeBlock>(SharedBox<T, O>);
+pub struct UninitShared<T: Pointee + ?Sized, O = WholeBlock>(pub(crate) SharedBox<T, O>);
 
 impl<T: Shape<Elem: DeviceCopy> + ?Sized + 'static, O> UninitShared<T, O> {
     #[inline]
@@ -63,7 +64,7 @@ impl<T: Shape<Elem: DeviceCopy> + ?Sized + 'static, O> UninitShared<T, O> {
             let sides = View::<_, T> { address, extent }.sides();
             let address = address.watched::<T::Elem>(sides, true, Some((&lease, arch::site())));
         }
-        Self(SharedBox { view: View { address, extent }, _lease: lease, owner: PhantomData })
+        Self(SharedBox { view: View { address, extent }, lease, owner: PhantomData })
     }
 
     #[inline]

@@ -4,12 +4,13 @@ use crate::arch::{self, Level};
 use crate::sealed::Sealed;
 use crate::{Block, Boxes, GridIndex, Local, Warp};
 use core::marker::PhantomData;
-use warpsafe_abi::WARP_THREADS;
+use warpsafe_abi::{GROUP_THREADS, WARP_THREADS};
 
-/// Threads that act together: the [`Grid`], a [`Block`], a [`Warp`] or one [`Thread`].
+/// Threads that act together: the [`Grid`], a [`Cluster`](crate::Cluster), a [`Block`], a
+/// [`Warpgroup`](crate::Warpgroup), a [`Warp`] or one [`Thread`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a team",
-    note = "the teams are `Grid`, `Block<N>`, `Warp` and `Thread`, and there can be no others"
+    note = "the teams are `Grid`, `Cluster<C, N>`, `Block<N>`, `Warpgroup`, `Warp` and `Thread`, and there can be no others"
 )]
 pub trait Team: Copy + Sealed + 'static {
     /// A position in this team: [`GridIndex`] for the grid, `usize` for the others.
@@ -67,6 +68,27 @@ pub trait Team: Copy + Sealed + 'static {
     }
 }
 
+/// What a launch is made of, and so what a kernel takes first: a [`Block`] or a [`Cluster`](crate::Cluster).
+pub trait Unit: Team {
+    #[doc(hidden)]
+    const BLOCKS: usize;
+
+    /// # Safety
+    ///
+    /// The running kernel must have been launched with this unit.
+    #[doc(hidden)]
+    unsafe fn current() -> Self;
+}
+
+impl<const N: usize> Unit for Block<N> {
+    const BLOCKS: usize = 1;
+
+    #[inline(always)]
+    unsafe fn current() -> Self {
+        Self::CURRENT
+    }
+}
+
 /// Every thread of the launch.
 #[derive(Clone, Copy)]
 pub struct Grid(Local);
@@ -107,6 +129,11 @@ teams! {
     [] Warp: Warp, usize = usize::from;
     [] Thread: Thread, usize = usize::from;
 }
+#[cfg(not(target_arch = "nvptx64"))]
+teams! {
+    [const C: usize, const N: usize] crate::Cluster<C, N>: Cluster(N), usize = usize::from;
+    [] crate::Warpgroup: Group, usize = usize::from;
+}
 
 /// `Self` is a smaller team inside `O`, so it can be dealt a piece of `O`'s memory.
 #[diagnostic::on_unimplemented(
@@ -132,11 +159,17 @@ pub(crate) fn rank<M: Team, O: Team>() -> usize {
         Level::Thread if matches!(O::LEVEL, Level::Thread) => return 0,
         Level::Thread => arch::thread(),
         Level::Warp => arch::warp(),
+        Level::Group => arch::group(),
+        Level::Cluster => return arch::cluster(),
         Level::Block | Level::Grid => 0,
     };
     match O::LEVEL {
         Level::Grid => arch::block().wrapping_mul(per_block::<M, O>()).wrapping_add(in_block),
+        Level::Cluster => {
+            (arch::block() % arch::cluster_blocks()).wrapping_mul(per_block::<M, O>()).wrapping_add(in_block)
+        }
         Level::Block => in_block,
+        Level::Group => in_block % count::<M, O>(),
         Level::Warp | Level::Thread => in_block % WARP_THREADS,
     }
 }
@@ -145,8 +178,14 @@ pub(crate) fn rank<M: Team, O: Team>() -> usize {
 #[inline]
 pub(crate) fn count<M: Team, O: Team>() -> usize {
     match O::LEVEL {
+        Level::Grid if const { matches!(M::LEVEL, Level::Cluster) } => {
+            arch::blocks() / arch::cluster_blocks()
+        }
         Level::Grid => arch::blocks().wrapping_mul(per_block::<M, O>()),
+        Level::Cluster => arch::cluster_blocks().wrapping_mul(per_block::<M, O>()),
         Level::Block => per_block::<M, O>(),
+        Level::Group if const { matches!(M::LEVEL, Level::Warp) } => GROUP_THREADS / WARP_THREADS,
+        Level::Group => GROUP_THREADS,
         Level::Warp => WARP_THREADS,
         Level::Thread => 1,
     }
@@ -160,6 +199,7 @@ fn per_block<M: Team, O: Team>() -> usize {
     match M::LEVEL {
         Level::Thread => threads,
         Level::Warp => threads / WARP_THREADS,
-        Level::Block | Level::Grid => 1,
+        Level::Group => threads.div_ceil(GROUP_THREADS),
+        Level::Block | Level::Cluster | Level::Grid => 1,
     }
 }

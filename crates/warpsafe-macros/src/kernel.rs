@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::{Expr, FnArg, GenericParam, ItemFn, ReturnType, Safety, Signature, Type, parse_quote};
+use syn::{Expr, FnArg, GenericParam, ItemFn, LitStr, ReturnType, Safety, Signature, Type, parse_quote};
 
 const MAX_PARAMETERS: usize = 12;
 
@@ -36,8 +36,27 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
         } else if option.path.is_ident("blocks_per_processor") {
             let blocks: Expr = option.value()?.parse()?;
             parse_quote!(::warpsafe::__private::occupancy::<{ #blocks }>();)
+        } else if option.path.is_ident("architecture") {
+            let list: LitStr = option.value()?.parse()?;
+            if !list.value().chars().all(|c| c.is_ascii_alphanumeric() || "_, ".contains(c)) {
+                return Err(syn::Error::new_spanned(
+                    list,
+                    "expected names such as \"sm_90a\" or \"sm_80,sm_90\"",
+                ));
+            }
+            parse_quote!(::warpsafe::__private::by_machine! {
+                gpu {{
+                    unsafe extern "C" {
+                        #[link_name = ::warpsafe::__private::symbol!(architectures #list)]
+                        safe fn architectures();
+                    }
+                    architectures();
+                }}
+                nvptx { ::core::compile_error!("rust-cuda sets the architecture for a whole crate, in `CudaBuilder`"); }
+                cpu {}
+            })
         } else {
-            let message = "expected `fast_math`, `in_order`, `export`, `allow_local_memory` or \
+            let message = "expected `fast_math`, `in_order`, `export`, `allow_local_memory`, `architecture = \"sm_90\"` or \
                 `blocks_per_processor = N`; the block size is the `N` of `Block<N>`";
             return Err(option.error(message));
         };

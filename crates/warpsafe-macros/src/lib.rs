@@ -24,6 +24,9 @@ use syn::{Error, parse_macro_input};
 /// `#[kernel(in_order)]` numbers the blocks in the order in which they start, so that a block may wait
 /// for those before it. It costs each block an atomic and a barrier.
 ///
+/// `#[kernel(architecture = "sm_90a")]` compiles the kernel for that GPU, or for several that commas separate, in place
+/// of those that the build names.
+///
 /// `#[kernel(export)]` has the build write the kernel's PTX under a fixed name, with a C header, for other hosts.
 ///
 /// `#[kernel(allow_local_memory)]` turns off the build's warning that an array is not in registers.

@@ -52,7 +52,17 @@ impl<'a> Binder<'a> {
 
     #[cold]
     fn stand_in(&mut self, original: Buffer<[u8]>, is_write: bool) -> Result<u64, Error> {
-        let mut copy = original.uninitialised_twin(&self.device.backend)?;
+        let copy = original.uninitialised_twin(&self.device.backend)?;
+        self.replace(original, copy, is_write)
+    }
+
+    /// Has the kernel use `copy` in place of `original`, and returns its address.
+    pub(crate) fn replace(
+        &mut self,
+        original: Buffer<[u8]>,
+        mut copy: Buffer<[u8]>,
+        is_write: bool,
+    ) -> Result<u64, Error> {
         self.device.copy(&original, &mut copy)?;
         self.accesses.add(self.device, Access::of(&copy, is_write).keep())?;
         let address = copy.address();
@@ -84,6 +94,8 @@ impl<'a> Binder<'a> {
 /// |---|---|
 /// | [`Global`] | `&buffer` |
 /// | [`Output`], [`HandOff`] | `&mut buffer` |
+/// | [`TensorMap`](tensor::TensorMap) | `&matrix` |
+/// | [`TensorMapMut`](tensor::TensorMapMut) | `&mut matrix` |
 /// | [`DynShared`] | [`SharedLen`] |
 /// | [`Constant`] | `&value` |
 /// | [`Closure`] | a function or a `move` closure |
@@ -113,7 +125,6 @@ macro_rules! arguments {
         }
     )*};
 }
-#[cfg(any(feature = "cust", feature = "cudarc"))]
 pub(crate) use arguments;
 
 arguments! {
@@ -159,7 +170,7 @@ pub trait Arguments<P: Signature> {
 
 macro_rules! tuples {
     ($($P:ident $A:ident $index:tt)*) => {
-        impl<const N: usize, $($P: Parameter, $A: Argument<$P>),*> Arguments<(Block<N>, $($P),*)> for ($($A,)*) {
+        impl<U: Unit, $($P: Parameter, $A: Argument<$P>),*> Arguments<(U, $($P),*)> for ($($A,)*) {
             #[allow(unused_variables, reason = "a kernel may have no parameters")]
             fn bind<'b>(self, binder: &mut Binder<'b>) -> Result<($($P::Raw,)*), Error> where Self: 'b {
                 Ok(($(self.$index.bind(binder)?,)*))

@@ -17,10 +17,10 @@ pub struct Compiled {
     pub shared_bytes: usize,
 }
 
-/// What the build made of `kernel`. It needs no GPU.
+/// What the build made of `kernel`, for the oldest of its architectures. It needs no GPU.
 #[track_caller]
 pub fn compiled<K: Kernel<P>, P: Signature>(kernel: K) -> Result<Compiled, Error> {
-    let CompiledKernel { ptx, shared_bytes, .. } = Identity::of(&kernel).find()?;
+    let CompiledKernel { ptx, shared_bytes, .. } = Identity::of(&kernel).find(None)?;
     Ok(Compiled { ptx, shared_bytes: shared_bytes as usize })
 }
 
@@ -32,6 +32,7 @@ pub struct Identity {
     pub name: &'static str,
     site: &'static Location<'static>,
     pub fingerprint: u64,
+    pub cluster_blocks: u32,
 }
 
 impl Identity {
@@ -39,7 +40,13 @@ impl Identity {
     pub fn of<K: Kernel<P>, P: Signature>(kernel: &K) -> Self {
         kernel::request(kernel);
         let fingerprint = Arguments::<K, P>::FINGERPRINT;
-        Self { id: TypeId::of::<K>(), name: type_name::<K>(), site: Location::caller(), fingerprint }
+        Self {
+            id: TypeId::of::<K>(),
+            name: type_name::<K>(),
+            site: Location::caller(),
+            fingerprint,
+            cluster_blocks: P::CLUSTER_BLOCKS as u32,
+        }
     }
 
     /// Refuses a launch that needs more of `resource` than there is.
@@ -51,13 +58,23 @@ impl Identity {
         }
     }
 
-    pub fn find(&self) -> Result<CompiledKernel<'static>, Error> {
-        let best = image::kernels(section())
-            .filter(|kernel| {
-                kernel.name == self.name && (!kernel.ambiguous || self.match_of(kernel).is_some())
-            })
-            .max_by_key(|kernel| self.match_of(kernel));
-        let reason = match (best, difference()) {
+    /// The newest code that a GPU of this compute capability can run, or without one the oldest.
+    pub fn find(&self, gpu: Option<(u32, u32)>) -> Result<CompiledKernel<'static>, Error> {
+        let mut versions = Vec::from_iter(image::kernels(section()).filter(|kernel| {
+            kernel.name == self.name && (!kernel.ambiguous || self.match_of(kernel).is_some())
+        }));
+        let closest = versions.iter().map(|kernel| self.match_of(kernel)).max();
+        versions.retain(|kernel| Some(self.match_of(kernel)) == closest);
+        let targets = Vec::from_iter(versions.iter().map(|kernel| image::target(kernel.ptx)));
+        let gpu = gpu.map(|(major, minor)| 10 * major + minor);
+        let reason = match (choose(&targets, gpu).map(|index| versions[index].clone()), difference()) {
+            (None, _) if !targets.is_empty() => {
+                format!(
+                    "it was built for {}, and this GPU is sm_{}",
+                    targets.join(" and "),
+                    gpu.unwrap_or_default()
+                )
+            }
             (None, _) => why_missing(),
             (Some(_), Some(difference)) => difference,
             (Some(kernel), None) if kernel.fingerprint != self.fingerprint => MISMATCH.into(),
@@ -73,6 +90,15 @@ impl Identity {
         let sites = kernel.sites.iter().filter(|site| (site.line, site.column) == position);
         sites.filter(|site| file.ends_with(site.file)).map(|site| site.file.len()).max()
     }
+}
+
+fn choose(targets: &[&str], gpu: Option<u32>) -> Option<usize> {
+    let all = targets.iter().map(|target| image::capability(target)).zip(0..);
+    let best = match gpu {
+        Some(gpu) => all.filter(|&((needed, is_exact), _)| needed == gpu || needed < gpu && !is_exact).max(),
+        None => all.min(),
+    };
+    best.map(|(_, index)| index)
 }
 
 const MISMATCH: &str = "its parameters have other types in the device build than on the host. Look for \
@@ -138,4 +164,18 @@ fn section() -> &'static [u8] {
     let (start, stop) = ((&raw const START).expose_provenance(), (&raw const STOP).addr());
     // SAFETY: the linker puts these symbols at the two ends of a read-only section.
     unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(start), stop - start) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_gpu_gets_the_newest_code_that_it_can_run() {
+        let targets = ["sm_90a", "sm_80", "sm_90", "sm_120"];
+        let chosen = |gpu| super::choose(&targets, gpu).map(|index| targets[index]);
+        assert_eq!(
+            [75, 86, 90, 100].map(Some).map(chosen),
+            [None, Some("sm_80"), Some("sm_90a"), Some("sm_90")]
+        );
+        assert_eq!(chosen(None), Some("sm_80"));
+    }
 }

@@ -11,23 +11,31 @@ use warpsafe_device::kernel::{self, Signature};
 /// CUDA's limit on a grid's first dimension.
 const MAX_BLOCKS: usize = i32::MAX as usize;
 
-/// The size of a launch, rounded up to whole blocks. The size of a block is in the kernel's type.
+/// The size of a launch, rounded up to whole blocks or clusters. The size of a block is in the kernel's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Launch {
     /// At least this many threads.
     Threads(usize),
     /// At least this many warps.
     Warps(usize),
-    /// Exactly this many blocks.
+    /// Exactly this many blocks, which must make whole clusters if the kernel has those.
     Blocks(usize),
 }
 
 impl Launch {
-    fn blocks(self, block_threads: usize) -> usize {
+    fn blocks(self, block_threads: usize, cluster_blocks: usize) -> Result<usize, Error> {
+        let cover = |total: usize, in_block: usize| {
+            total.div_ceil(in_block * cluster_blocks).saturating_mul(cluster_blocks)
+        };
         match self {
-            Self::Threads(threads) => threads.div_ceil(block_threads),
-            Self::Warps(warps) => warps.div_ceil(block_threads / WARP_THREADS),
-            Self::Blocks(blocks) => blocks,
+            Self::Threads(threads) => Ok(cover(threads, block_threads)),
+            Self::Warps(warps) => Ok(cover(warps, block_threads / WARP_THREADS)),
+            Self::Blocks(blocks) if blocks.is_multiple_of(cluster_blocks) => Ok(blocks),
+            Self::Blocks(blocks) => {
+                let problem =
+                    format!("is {blocks} blocks, but the kernel runs in clusters of {cluster_blocks}");
+                Err(Error::Argument { name: "size", problem })
+            }
         }
     }
 }
@@ -45,7 +53,7 @@ impl Device {
         size: Launch,
         arguments: impl Arguments<P>,
     ) -> Result<(), Error> {
-        let (identity, blocks) = (Identity::of(&kernel), size.blocks(P::BLOCK_THREADS));
+        let (identity, blocks) = (Identity::of(&kernel), size.blocks(P::BLOCK_THREADS, P::CLUSTER_BLOCKS)?);
         identity.within("blocks in a grid", blocks as u128, MAX_BLOCKS)?;
         let mut binder = Binder::new(self, blocks);
         let arguments = kernel::Arguments::<K, P> { kernel, raw: arguments.bind(&mut binder)? };

@@ -34,10 +34,11 @@
 //! | overlap and repeat work | [`Stream`], [`Event`], [`Pinned`], [`Slice`], [`Graph`], [`Tuner`] |
 //! | find races and slow accesses | [`Device::checked`], [`Checks`], [`Profile`] |
 //! | use other libraries | [`Device::lend`], [`Device::borrow_buffer`], [`Device::borrow_stream`] |
-//! | act together | [`Team`], [`Grid`], [`Block`], [`Warp`], [`Thread`] |
+//! | act together | [`Team`], [`Grid`], [`Cluster`], [`Block`], [`Warpgroup`], [`Warp`], [`Thread`] |
 //! | read | [`Global`], [`Shared`], [`Constant`] |
 //! | write | [`Output`], [`GlobalMut`], [`SharedMut`], [`Atomic`], [`HandOff`] |
 //! | use shared memory | [`Block::shared`], [`DynShared`], [`SharedBox`] |
+//! | use tensor cores and asynchronous copies | [`tensor`] |
 //! | define data | [`DeviceCopy`](trait@DeviceCopy), [`Bits`](trait@Bits), [`Vec4`], [`Matrix`], [`Tile`] |
 //! | port CUDA as it is | [`RawGlobal`], [`RawShared`], [`Team::barrier`], [`ptx!`] |
 #![cfg_attr(warpsafe_gpu, allow(dead_code))]
@@ -77,6 +78,8 @@ mod slice;
 #[cfg(not(target_arch = "nvptx64"))]
 mod stream;
 #[cfg(not(target_arch = "nvptx64"))]
+mod tensor_map;
+#[cfg(not(target_arch = "nvptx64"))]
 mod transfer;
 #[cfg(not(target_arch = "nvptx64"))]
 mod tuner;
@@ -90,9 +93,12 @@ pub use warpsafe_device::{
     Align, AtLeast, Atomic, Bits, Block, Boxed, Boxes, Closure, Constant, DeviceCopy, DynShared, Fixed,
     Global, GlobalIndex, GlobalMut, Grid, GridIndex, HandOff, Integer, Kernel, Line, Matrix, Output,
     Parameter, Plane, Pointee, RawGlobal, RawShared, Scalar, Shape, Shared, SharedBox, SharedIndex,
-    SharedMut, Team, Thread, Tile, UninitShared, Vec2, Vec3, Vec4, Warp, WholeBlock, Within, Word, bits,
-    fast, fence, settle, unroll,
+    SharedMut, Team, Thread, Tile, UninitShared, Unit, Vec2, Vec3, Vec4, Warp, WholeBlock, Within, Word,
+    bits, fast, fence, settle, unroll,
 };
+#[cfg(not(target_arch = "nvptx64"))]
+#[doc(inline)]
+pub use warpsafe_device::{Cluster, Distributed, Remote, Warpgroup, WholeGroups, tensor};
 pub use warpsafe_macros::{Bits, DeviceCopy, kernel, ptx};
 #[cfg(not(target_arch = "nvptx64"))]
 pub use {
@@ -120,7 +126,7 @@ pub mod prelude {
         Within, kernel,
     };
     #[cfg(not(target_arch = "nvptx64"))]
-    pub use crate::{Buffer, Device, Launch, SharedLen};
+    pub use crate::{Buffer, Cluster, Device, Launch, SharedLen, Warpgroup};
 }
 
 /// What the macros expand to.

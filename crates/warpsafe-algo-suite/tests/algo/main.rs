@@ -13,6 +13,7 @@ mod matrices;
 mod scans;
 mod segments;
 mod sorts;
+mod tensor;
 mod top_k;
 
 use harness::{Random, Result};

@@ -9,11 +9,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 const COMMON: &str = include_str!("cuda/common.cu");
-const SOURCES: [&str; 4] = [
+const SOURCES: [&str; 5] = [
     include_str!("cuda/lines.cu"),
     include_str!("cuda/sorts.cu"),
     include_str!("cuda/segments.cu"),
     include_str!("cuda/matrices.cu"),
+    include_str!("cuda/tensor.cu"),
 ];
 
 /// With a null `scratch` it only sets `bytes`, as CUB does. It returns 0 or an error's code.
@@ -34,7 +35,17 @@ impl Libraries {
                 fs::write(cache.join(&cu), source).map_err(|error| error.to_string())?;
                 peer::nvcc(
                     cache,
-                    &["-O3", architecture, "-shared", "-Xcompiler=-fPIC", "-lcublas", "-o", &so, &cu],
+                    &[
+                        "-O3",
+                        architecture,
+                        "-shared",
+                        "-Xcompiler=-fPIC",
+                        "-lcublas",
+                        "-lcublasLt",
+                        "-o",
+                        &so,
+                        &cu,
+                    ],
                 )?;
             }
             // SAFETY: loading only registers its kernels.

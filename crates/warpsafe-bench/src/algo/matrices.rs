@@ -6,7 +6,7 @@ use crate::Result;
 use warpsafe::prelude::*;
 use warpsafe_algo::{Float, Real};
 
-fn matrix<T: Element>(bench: &Bench, rows: usize, cols: usize) -> Result<Buffer<Matrix<T>>> {
+pub fn matrix<T: Element>(bench: &Bench, rows: usize, cols: usize) -> Result<Buffer<Matrix<T>>> {
     Ok(bench.random(rows * cols)?.into_matrix(rows, cols)?)
 }
 

@@ -7,6 +7,7 @@ mod matrices;
 mod race;
 mod sorts;
 mod suites;
+mod tensor;
 mod torch;
 
 use crate::Result;
@@ -19,8 +20,12 @@ use torch::Torch;
 use warpsafe::Device;
 use warpsafe_algo::Algorithms;
 
-pub fn run(is_tuned: bool, only: &str, cache: &Path, has_torch: bool) -> Result<Vec<Row>> {
-    let (suite, cases) = if is_tuned { ("algo", suites::TUNED) } else { ("algo-untuned", suites::UNTUNED) };
+pub fn run(suite: &str, only: &str, cache: &Path, has_torch: bool) -> Result<Vec<Row>> {
+    let (suite, cases) = match suite {
+        "algo" => ("algo", suites::TUNED),
+        "tensor" => ("tensor", tensor::CASES),
+        _ => ("algo-untuned", suites::UNTUNED),
+    };
     let (torch, peer) = (has_torch.then(Torch::start).transpose()?, Peer::open()?);
     let libraries = Libraries::load(cache, &peer.architecture()?)?;
     // SAFETY: the device is dropped before the stream, and a graph runs only within its own case.
@@ -32,7 +37,9 @@ pub fn run(is_tuned: bool, only: &str, cache: &Path, has_torch: bool) -> Result<
         let measured = case(&Bench { device: &device, algo, peer: &peer, libraries, torch });
         let Measured { ours_us, peers, floor_us } = measured.map_err(|error| format!("{name}: {error}"))?;
         eprintln!("{name}: {ours_us:.2} us, against {peers:.2?}");
-        if let Some((peer, peer_us)) = peers.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)) {
+        // The peers on tensor cores do different work, so each gets a row.
+        let fastest = peers.iter().map(|&(_, us)| us).fold(f64::INFINITY, f64::min);
+        for (peer, peer_us) in peers.into_iter().filter(|&(_, us)| suite == "tensor" || us == fastest) {
             rows.push(Row { suite, case: name.to_string(), ours_us, peer, peer_us, floor_us });
         }
     }

@@ -3,10 +3,12 @@
 import statistics
 import sys
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 SAMPLES = 5
 SAMPLE_US = 4000
@@ -80,6 +82,29 @@ def forms(operation: str, dtype: torch.dtype, sizes: list[int]) -> list[Work]:
     raise ValueError(operation)
 
 
+def attention(request: str) -> list[Work]:
+    """Checks the result in the directory. Each back end gets its inputs in its usual order, with batches outermost."""
+    *numbers, directory = request.rstrip("\n").split(" ", 3)
+    length, head, is_causal = (int(number) for number in numbers)
+
+    def read(name: str) -> Tensor:
+        with open(f"{directory}/{name}", "rb") as file:
+            values = torch.frombuffer(bytearray(file.read()), dtype=torch.bfloat16).cuda()
+        return values.view(length, -1, 2048 // head, head).transpose(0, 1).contiguous().transpose(1, 2)
+
+    q, k, v, ours = (read(name) for name in ("q", "k", "v", "out"))
+
+    def attend(backend: SDPBackend) -> Tensor:
+        with sdpa_kernel(backend):
+            return functional.scaled_dot_product_attention(q, k, v, is_causal=bool(is_causal))
+
+    theirs = attend(SDPBackend.FLASH_ATTENTION).float()
+    errors = (ours.float() - theirs).norm(dim=-1) / theirs.norm(dim=-1)
+    if not errors.max() < 0.02:
+        raise ValueError(f"a row of attention is off by {errors.max()} of its length")
+    return [partial(attend, backend) for backend in (SDPBackend.FLASH_ATTENTION, SDPBackend.CUDNN_ATTENTION)]
+
+
 def clock(work: Work) -> float:
     start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
     start.record()
@@ -106,8 +131,12 @@ def measure(work: Work, can_capture: bool) -> float:
 
 
 for line in sys.stdin:
-    name, type_name, *numbers = line.split()
-    works = forms(name, TYPES[type_name], [int(number) for number in numbers])
+    name, request = line.split(" ", 1)
+    if name == "attention":
+        works = attention(request)
+    else:
+        type_name, *numbers = request.split()
+        works = forms(name, TYPES[type_name], [int(number) for number in numbers])
     print(*(measure(work, name not in ("select", "histogram")) for work in works), flush=True)
     del works
     torch.compiler.reset()

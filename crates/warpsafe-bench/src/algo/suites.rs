@@ -7,7 +7,7 @@ use super::{lines, matrices, sorts};
 use crate::Result;
 use half::bf16;
 
-type Case = (&'static str, fn(&Bench) -> Result<Measured>);
+pub type Case = (&'static str, fn(&Bench) -> Result<Measured>);
 
 pub const TUNED: &[Case] = &[
     ("segmented sort, 2^26 u32, length 256", |b| sorts::segments::<u32>(b, 1 << 26, Equal(256))),

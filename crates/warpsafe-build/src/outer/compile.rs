@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
-use warpsafe_compiler::{Architecture, TOOLCHAINS};
+use warpsafe_compiler::{Architectures, TOOLCHAINS};
 
 /// Set any of these to have every kernel compiled afresh, with what the name asks for.
 pub const SETTINGS: [&str; 3] = ["WARPSAFE_DUMP_IR", "WARPSAFE_LINE_TABLES", "WARPSAFE_TIMINGS"];
@@ -25,7 +25,7 @@ pub fn stamp(path: &Path, more: impl Hash) -> Result<[u8; 8]> {
 pub fn images(
     package: &Package,
     built: &Built,
-    architecture: Architecture,
+    architectures: &Architectures,
     foreign: Option<&Path>,
 ) -> Result<Vec<Vec<u8>>> {
     // The reports hold what ptxas says.
@@ -34,7 +34,7 @@ pub fn images(
     let foreign_stamp = foreign.map(|ptx| stamp(ptx, ())).transpose()?;
     let compiler = stamp(
         &env::current_exe()?,
-        (architecture.to_string(), ptxas, foreign_stamp, SETTINGS.map(env::var_os)),
+        (architectures.to_string(), ptxas, foreign_stamp, SETTINGS.map(env::var_os)),
     )?;
     let mut images = Vec::<Vec<u8>>::new();
     for program in &built.programs {
@@ -48,7 +48,7 @@ pub fn images(
                 let image = in_parent(
                     package,
                     program,
-                    architecture,
+                    architectures,
                     foreign,
                     &[&images.concat(), outdated].concat(),
                 )?;
@@ -63,7 +63,7 @@ pub fn images(
 fn in_parent(
     package: &Package,
     program: &Program,
-    architecture: Architecture,
+    architectures: &Architectures,
     foreign: Option<&Path>,
     earlier: &[u8],
 ) -> Result<Vec<u8>> {
@@ -73,7 +73,7 @@ fn in_parent(
     let mut child = Command::new(env::current_exe()?);
     child.env(helpers::ROLE, helpers::COMPILER).args([&list, &package.sysroot, &earlier_path]);
     let output =
-        child.arg(architecture.to_string()).args(foreign).current_dir(&package.workspace).output()?;
+        child.arg(architectures.to_string()).args(foreign).current_dir(&package.workspace).output()?;
     let (name, status, remarks) = (&program.name, output.status, String::from_utf8_lossy(&output.stderr));
     if !status.success() {
         return Err(format!(
@@ -86,13 +86,13 @@ fn in_parent(
 }
 
 pub fn in_child(arguments: &[OsString]) -> Result<()> {
-    let [list, sysroot, earlier, architecture, foreign @ ..] = arguments else {
+    let [list, sysroot, earlier, architectures, foreign @ ..] = arguments else {
         return Err("expected four arguments".into());
     };
     let inputs = at(Path::new(list), fs::read_to_string(list))?.lines().map(Into::into).collect();
     let foreign = foreign.first().map(|path| foreign::read(path.as_ref())).transpose()?;
     let program = warpsafe_compiler::Program { inputs, sysroot: sysroot.into(), foreign };
     let earlier = at(Path::new(earlier), fs::read(earlier))?;
-    let image = warpsafe_compiler::compile(&program, architecture.to_string_lossy().parse()?, &earlier)?;
+    let image = warpsafe_compiler::compile(&program, &architectures.to_string_lossy().parse()?, &earlier)?;
     Ok(io::stdout().write_all(&image).and_then(|()| io::stdout().flush())?)
 }

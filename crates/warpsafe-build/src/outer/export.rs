@@ -5,11 +5,16 @@ use super::package::Package;
 use super::{Result, at, write};
 use std::collections::BTreeMap;
 use std::fs;
-use warpsafe_abi::image::CompiledKernel;
+use warpsafe_abi::image::{CompiledKernel, target};
 
 pub fn write_all<'a>(package: &Package, kernels: impl Iterator<Item = &'a CompiledKernel<'a>>) -> Result<()> {
     let mut exported = BTreeMap::new();
-    for kernel in kernels.filter(|kernel| !kernel.export.is_empty()) {
+    let mut targets = BTreeMap::new();
+    // Other hosts get the oldest architecture, which comes first.
+    let is_oldest = |kernel: &&CompiledKernel<'a>| {
+        *targets.entry(kernel.name).or_insert(target(kernel.ptx)) == target(kernel.ptx)
+    };
+    for kernel in kernels.filter(|kernel| !kernel.export.is_empty()).filter(is_oldest) {
         if let Some(other) = exported
             .insert(kernel.entry, kernel)
             .filter(|other| other.ptx != kernel.ptx || other.name != kernel.name)

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 use warpsafe_abi::image::Record;
-use warpsafe_compiler::Architecture;
+use warpsafe_compiler::Architectures;
 
 /// What gcc, and then what clang, looks for in a `-B` directory when it links.
 const LINKERS: [&str; 7] = ["collect2", "ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold", "ld.wild"];
@@ -37,7 +37,7 @@ const ADVICE: &str = "this program was linked without warpsafe's step that adds 
 const MAKER: &str = "maker";
 
 /// Has cargo's links run this script, which has just made the package's objects.
-pub fn prepare(package: &Package, architecture: Architecture) -> Result<()> {
+pub fn prepare(package: &Package, architectures: &Architectures) -> Result<()> {
     write(&package.objects().join(MAKER), "")?;
     let directory = package.out.join("link");
     at(&directory, fs::create_dir_all(&directory))?;
@@ -46,7 +46,7 @@ pub fn prepare(package: &Package, architecture: Architecture) -> Result<()> {
         at(&path, symlink(env::current_exe()?, &path))?;
     }
     let mut saved = Vec::new();
-    for (name, value) in env::vars_os().chain([("WARPSAFE_ARCH".into(), architecture.to_string().into())]) {
+    for (name, value) in env::vars_os().chain([("WARPSAFE_ARCH".into(), architectures.to_string().into())]) {
         let entry = [name.as_encoded_bytes(), b"=", value.as_encoded_bytes(), b"\0"].concat();
         if VARIABLES.split(' ').any(|start| entry.starts_with(start.as_bytes())) {
             saved.extend(entry);

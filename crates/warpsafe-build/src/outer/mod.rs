@@ -23,12 +23,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs, io};
 use warpsafe_abi::image::{self, Record};
-use warpsafe_compiler::Architecture;
+use warpsafe_compiler::Architectures;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-pub fn main(architecture: Option<&str>, foreign: Option<PathBuf>) {
-    build(architecture, foreign).unwrap_or_else(fail);
+pub fn main(architectures: Option<&str>, foreign: Option<PathBuf>) {
+    build(architectures, foreign).unwrap_or_else(fail);
 }
 
 fn fail<T>(error: Box<dyn Error>) -> T {
@@ -37,17 +37,17 @@ fn fail<T>(error: Box<dyn Error>) -> T {
     exit(1)
 }
 
-fn build(architecture: Option<&str>, foreign: Option<PathBuf>) -> Result<()> {
+fn build(architectures: Option<&str>, foreign: Option<PathBuf>) -> Result<()> {
     let package = Package::from_environment(Process::our_parent())?;
     let _lock = package.lock()?;
     // Those that earlier links made are out of date too.
     _ = fs::remove_dir_all(package.out.join("kernels"));
     foreign::remember(&package, foreign)?;
-    let architecture = choose(architecture)?;
-    let built = make_objects(&package, architecture)?;
+    let architectures = &choose(architectures)?;
+    let built = make_objects(&package, architectures)?;
 
     // Cargo would print these above an error, so they come last.
-    link::prepare(&package, architecture)?;
+    link::prepare(&package, architectures)?;
     println!("cargo::rustc-env=WARPSAFE_PTX_DIR={}", package.ptx_directory.display());
     watch::run(&package, &built)
 }
@@ -58,21 +58,21 @@ fn rebuild(cargo: Process) -> Result<()> {
     let _lock = package.lock()?;
     // Another of the package's links may have had the lock first.
     if !link::are_fresh(&package.objects(), cargo) {
-        make_objects(&package, choose(None)?)?;
+        make_objects(&package, &choose(None)?)?;
         link::mark_fresh(&package.objects(), cargo)?;
     }
     Ok(())
 }
 
-fn choose(architecture: Option<&str>) -> Result<Architecture> {
+fn choose(architectures: Option<&str>) -> Result<Architectures> {
     let chosen = env::var("WARPSAFE_ARCH").ok().filter(|name| !name.is_empty());
-    Ok(chosen.as_deref().or(architecture).map(str::parse).transpose()?.unwrap_or_default())
+    Ok(chosen.as_deref().or(architectures).map(str::parse).transpose()?.unwrap_or_default())
 }
 
-fn make_objects(package: &Package, architecture: Architecture) -> Result<Built> {
+fn make_objects(package: &Package, architectures: &Architectures) -> Result<Built> {
     let built = device_build::run(package)?;
     let foreign = foreign::find(package, &built)?;
-    let images = compile::images(package, &built, architecture, foreign.as_deref())?;
+    let images = compile::images(package, &built, architectures, foreign.as_deref())?;
 
     let mut errors = Vec::new();
     for record in images.iter().flat_map(|image| image::records(image)) {

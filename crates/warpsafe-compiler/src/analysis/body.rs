@@ -8,7 +8,7 @@ use petgraph::visit::{DfsPostOrder, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use warpsafe_abi::marker::Marker;
-use warpsafe_abi::symbol;
+use warpsafe_abi::{Level, symbol};
 
 pub struct Body {
     /// Node 0 is the pointer to the kernel's arguments.
@@ -84,6 +84,11 @@ impl Node {
     /// A constant argument of a marker.
     pub fn constant(&self, index: usize) -> Option<u64> {
         self.value.operand(index).integer()
+    }
+
+    /// A team that is an argument of a marker. Only a merged call could have one that is not constant.
+    pub fn team(&self, index: usize) -> Level {
+        self.constant(index).and_then(Level::from_code).unwrap_or(Level::Grid)
     }
 }
 

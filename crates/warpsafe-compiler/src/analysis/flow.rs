@@ -98,7 +98,18 @@ fn can_spin_forever(
 fn is_invariant(body: &Body, node: &Node, in_loop: &impl Fn(&usize) -> bool, depth: u32) -> bool {
     let is_pure = match (node.kind, node.marker, node.effect) {
         _ if !in_loop(&node.block) => return true,
-        (_, Some(Marker::Thread | Marker::Warp | Marker::Block | Marker::Blocks), _) => true,
+        (
+            _,
+            Some(
+                Marker::Thread
+                | Marker::Warp
+                | Marker::Group
+                | Marker::Block
+                | Marker::Cluster
+                | Marker::Blocks,
+            ),
+            _,
+        ) => true,
         (Kind::Phi | Kind::Call, ..) => false,
         (.., Effect::Read(place)) => place.base == Some(0),
         (.., effect) => matches!(effect, Effect::None),

@@ -124,11 +124,11 @@ impl<'a> Uniformity<'a> {
         match (node.kind, node.marker) {
             (_, Some(Marker::Thread)) => Cause::own(Level::Thread),
             (_, Some(Marker::Warp)) => Cause::own(Level::Warp),
+            (_, Some(Marker::Group)) => Cause::own(Level::Group),
+            (_, Some(Marker::Cluster)) => Cause::own(Level::Cluster),
             (_, Some(Marker::Block)) => Cause::own(Level::Block),
             (_, Some(Marker::Ballot)) => at_most(Level::Warp, operands),
-            (_, Some(Marker::Allocate)) if node.constant(1) == Some(Level::Warp as u64) => {
-                Cause::own(Level::Warp)
-            }
+            (_, Some(Marker::Allocate)) if node.team(1) > Level::Block => Cause::own(node.team(1)),
             (_, Some(Marker::Shuffle)) => {
                 let (value, lane) = (self.of(node.operands[1]), self.of(node.operands[2]));
                 let is_broadcast =

@@ -50,8 +50,7 @@ fn find(request: &Request, facts: &Facts) -> BTreeMap<Vec<Frame>, Found> {
     let (uniformity, mut errors) = (Uniformity::new(facts), BTreeMap::new());
     let explainer = Explainer { request, facts, uniformity: &uniformity };
     for (index, node) in facts.body.calls(Marker::Agree) {
-        // Only a merged call could have operands that are not constant.
-        let team = node.constant(0).and_then(Level::from_code).unwrap_or(Level::Grid);
+        let team = node.team(0);
         let operation = node.constant(1).and_then(Operation::from_code).unwrap_or(Operation::Barrier);
         let too_narrow = |cause: Cause| cause.from.filter(|_| cause.level > team);
         let uneven = node
@@ -99,6 +98,9 @@ impl Explainer<'_> {
             }
             Operation::Shuffle | Operation::Vote => {
                 format!("let every lane take part in the {what}, and guard only the use of its result")
+            }
+            Operation::Copy | Operation::Stage | Operation::Fragment | Operation::Multiply | Operation::Share | Operation::Send => {
+                format!("let the whole {whole} take part, and guard only the use of the result")
             }
             _ => "divide the memory before the branch, and guard only the use of each piece".into(),
         });
@@ -170,6 +172,8 @@ impl Explainer<'_> {
         let why = match (node.marker, node.effect) {
             (Some(Marker::Thread), _) => "this depends on the thread's position",
             (Some(Marker::Warp), _) => "this depends on the warp's position",
+            (Some(Marker::Group), _) => "this depends on the warpgroup's position",
+            (Some(Marker::Cluster), _) => "this depends on the cluster's position",
             (Some(Marker::Block), _) => "this depends on the block's position",
             (Some(Marker::Ballot | Marker::Shuffle | Marker::Allocate), _) => {
                 "each warp gets its own result here"
@@ -196,7 +200,7 @@ fn noun(operation: Operation) -> String {
 
 fn with_way_out(error: Diagnostic, team: Level, thing: &str) -> Diagnostic {
     match team.name() {
-        _ if team == Level::Grid => error,
+        _ if !matches!(team, Level::Block | Level::Warp) => error,
         team => error.help(format!(
             "if the {thing} is in fact the same in the whole {team}, pass it through `{team}.uniform(..)`"
         )),

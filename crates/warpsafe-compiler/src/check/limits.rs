@@ -47,7 +47,7 @@ pub fn check(copy: &Module, request: &Request, facts: &Facts) -> Vec<Diagnostic>
 }
 
 /// The first of the kernel's own lines that does anything.
-fn first_line(request: &Request, facts: &Facts) -> Vec<Frame> {
+pub fn first_line(request: &Request, facts: &Facts) -> Vec<Frame> {
     let outermost = |node: &Node| node.value.frames().into_iter().rfind(|frame| request.is_users(frame));
     facts.body.nodes.iter().filter_map(outermost).min().into_iter().collect()
 }

@@ -1,6 +1,7 @@
 //! Needs a fully inlined kernel. Guarantees, if it finds no error, the rules that types cannot carry.
 
 mod collectives;
+mod features;
 mod foreign;
 pub mod host_code;
 mod host_pointers;
@@ -22,6 +23,7 @@ pub fn run(copy: &Module, request: &Request, facts: &Facts) -> Vec<Diagnostic> {
     errors.extend(local_atomics::check(facts));
     errors.extend(host_pointers::check(facts));
     errors.extend(limits::check(copy, request, facts));
+    errors.extend(features::check(copy, request, facts));
     errors.extend(request.is_foreign.then(|| foreign::check(facts)).into_iter().flatten());
     errors
 }

@@ -21,7 +21,8 @@ pub fn lower(module: &Module, plan: &Plan) -> Checks {
     let checks = calls.iter().map(|call| read_location(call.operand(3))).collect();
     for call in calls {
         // A team that fails as a whole can just end, unless a wider one waits for it.
-        let ends_quietly = call.operand(0).integer().is_some_and(|team| team <= plan.waits as u64);
+        let ends_quietly =
+            call.operand(0).integer().is_some_and(|team| team <= plan.waits as u64) && !plan.lends_memory;
         call.set_operand(0, module.integer(32).constant((!ends_quietly).into()));
         Builder::before(call).call(report, &call.arguments());
         call.erase();

@@ -16,6 +16,7 @@ mod narrow;
 mod occupancy;
 mod options;
 mod primitives;
+mod registers;
 mod strides;
 mod unroll;
 pub mod wrapping;
@@ -73,6 +74,7 @@ pub fn run(
     narrow::run(module);
     conversions::run(module);
     strides::run(module, entry());
+    registers::divide(module, request, entry());
     failures::spare_registers(module, entry());
     occupancy::relax(module, entry());
     roots::reveal(module, |_| true);

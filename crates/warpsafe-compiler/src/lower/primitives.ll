@@ -16,6 +16,27 @@ define i32 @warpsafe.warp() {
   ret i32 %warp
 }
 
+define i32 @warpsafe.group() {
+  %thread = call i32 @warpsafe.thread()
+  %group = lshr i32 %thread, 7
+  ret i32 %group
+}
+
+define i32 @warpsafe.uniform_group() {
+  %own = call i32 @warpsafe.group()
+  %group = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %own, i32 0, i32 31)
+  %first = shl nuw i32 %group, 7
+  %exists = icmp ult i32 %first, $THREADS$
+  call void @llvm.assume(i1 %exists)
+  ret i32 %group
+}
+
+define i32 @warpsafe.cluster() {
+  %block = call i32 @warpsafe.block()
+  %cluster = udiv i32 %block, $CLUSTER_BLOCKS$
+  ret i32 %cluster
+}
+
 define i32 @warpsafe.block() {
   br i1 $IN_ORDER$, label %in_order, label %as_launched
 in_order:
@@ -92,7 +113,10 @@ define ptr @warpsafe.captures(ptr %closure) {
 define i32 @warpsafe.allocate(i32 %site, i32 %barrier, i64 %offset, i64 %warp_stride) {
   call void @warpsafe.barrier(i32 %barrier)
   %warp = call i32 @warpsafe.warp()
-  %wide = zext i32 %warp to i64
+  %group = call i32 @warpsafe.group()
+  %is_groups = icmp eq i32 %barrier, 3
+  %owner = select i1 %is_groups, i32 %group, i32 %warp
+  %wide = zext i32 %owner to i64
   %copies = mul nuw nsw i64 %wide, %warp_stride
   %bytes = add nuw nsw i64 %offset, %copies
   %box = getelementptr i8, ptr addrspace(3) @warpsafe_shared, i64 %bytes
@@ -131,8 +155,23 @@ define void @warpsafe.open(i32 %site, i32 %operation, i1 zeroext %shared, i64 %a
 }
 
 define void @warpsafe.barrier(i32 %team) {
-  switch i32 %team, label %done [ i32 1, label %block
-                                  i32 2, label %warp ]
+  switch i32 %team, label %done [ i32 1, label %cluster
+                                  i32 2, label %block
+                                  i32 3, label %group
+                                  i32 4, label %warp ]
+cluster:
+  %is_alone = icmp eq i32 $CLUSTER_BLOCKS$, 1
+  br i1 %is_alone, label %block, label %blocks
+blocks:
+  call void @regroup()
+  call void asm sideeffect "barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;", "~{memory}"() #3
+  br label %done
+group:
+  call void @regroup()
+  %index = call i32 @warpsafe.group()
+  %name = add i32 %index, 1
+  call void asm sideeffect "bar.sync $0, 128;", "r,~{memory}"(i32 %name) #3
+  br label %done
 block:
   call void @regroup()
   call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
@@ -233,3 +272,4 @@ define void @warpsafe.print(ptr %text) {
 attributes #0 = { nounwind willreturn memory(none) "warpsafe.ptx" }
 attributes #1 = { nounwind willreturn "warpsafe.ptx" }
 attributes #2 = { nounwind willreturn memory(inaccessiblemem: readwrite) "warpsafe.ptx" }
+attributes #3 = { nounwind convergent "warpsafe.ptx" }

@@ -11,7 +11,7 @@ const OWN_STATE: &str = "[i64 ptrtoint (ptr addrspace(1) @warpsafe_state to i64)
 pub fn define(module: &Module, request: &Request, plan: &Plan) {
     let calls = |marker: Marker| module.calls_to(marker.symbol());
     let site = |call: Value| call.operand(0).integer().expect("sites are numbered");
-    [Marker::Agree, Marker::Raw].into_iter().flat_map(calls).for_each(Value::erase);
+    [Marker::Agree, Marker::Raw, Marker::Needs].into_iter().flat_map(calls).for_each(Value::erase);
     calls(Marker::Open)
         .into_iter()
         .filter(|&call| plan.needless.contains(&site(call)))
@@ -34,13 +34,19 @@ pub fn define(module: &Module, request: &Request, plan: &Plan) {
         call.erase();
     }
     grid_barrier.set_linkage(Linkage::LLVMInternalLinkage);
+    let entry = module.function(&request.entry).expect("it is external");
     if request.is_in_order {
-        take_ticket(module, module.function(&request.entry).expect("it is external"));
+        // Before anything can fail, so that every block counts. Other functions read the number from shared memory.
+        work_out_first(module, entry, Marker::Ticket, Marker::Block);
+    }
+    if !calls(Marker::Group).is_empty() {
+        work_out_first(module, entry, Marker::UniformGroup, Marker::Group);
     }
 
     module.link_text(
         &include_str!("primitives.ll")
             .replace("$THREADS$", &request.block_threads.to_string())
+            .replace("$CLUSTER_BLOCKS$", &request.cluster_blocks.to_string())
             .replace("$STATIC_BYTES$", &plan.bytes.to_string())
             .replace("$OPEN_STACK$", &plan.open_stack.to_string())
             .replace("$IN_ORDER$", &request.is_in_order.to_string())
@@ -57,13 +63,13 @@ pub fn define(module: &Module, request: &Request, plan: &Plan) {
     }
 }
 
-/// Before anything can fail, so that every block counts. Other functions read the number from shared memory.
-fn take_ticket(module: &Module, entry: Value) {
-    let function = module.declare(Marker::Ticket.symbol(), module.integer(32).function(&[]));
+/// Has all threads start by calling `once`, whose result stands for `position` from then on.
+fn work_out_first(module: &Module, entry: Value, once: Marker, position: Marker) {
+    let function = module.declare(once.symbol(), module.integer(32).function(&[]));
     let first = entry.instructions().into_iter().find(|value| value.kind() != Kind::Alloca);
-    let ticket = Builder::before(first.expect("it has a terminator")).call(function, &[]);
-    for call in module.calls_to(Marker::Block.symbol()).into_iter().filter(|call| call.function() == entry) {
-        call.replace_uses(ticket);
+    let result = Builder::before(first.expect("it has a terminator")).call(function, &[]);
+    for call in module.calls_to(position.symbol()).into_iter().filter(|call| call.function() == entry) {
+        call.replace_uses(result);
         call.erase();
     }
 }

@@ -1,6 +1,7 @@
 //! Needs the inlined function that asks for a kernel. Guarantees a PTX entry point in its place,
 //! which takes all arguments as one block.
 
+use crate::Architecture;
 use crate::link::REQUEST;
 use crate::llvm::{Attribute, Builder, Frame, Module, Position, Space, Value};
 use std::path::PathBuf;
@@ -17,7 +18,11 @@ pub struct Request {
     /// Its description, if it is exported.
     pub export: Option<String>,
     pub block_threads: u64,
+    pub cluster_blocks: u64,
+    pub architecture: Architecture,
     pub parameter_bytes: u64,
+    /// The blocks that a processor must be able to hold.
+    pub min_blocks: u64,
     pub fast_math: bool,
     pub allows_local_memory: bool,
     pub is_in_order: bool,
@@ -37,7 +42,7 @@ impl Request {
     }
 }
 
-pub fn create(module: &Module, foreign: Option<&foreign::Module>) -> Request {
+pub fn create(module: &Module, architecture: Architecture, foreign: Option<&foreign::Module>) -> Request {
     let asker = module.function(REQUEST).expect("every unit has one");
     let call = module.calls_to(Marker::Kernel.symbol()).into_iter().find(|call| call.function() == asker);
     let arguments = call.expect("a request calls the marker").arguments();
@@ -57,7 +62,14 @@ pub fn create(module: &Module, foreign: Option<&foreign::Module>) -> Request {
         is_foreign: foreign.is_some_and(|foreign| foreign.has(&name)),
         name,
         block_threads: number(3),
+        cluster_blocks: number(7),
+        architecture,
         parameter_bytes: number(4),
+        min_blocks: module
+            .calls_to(Marker::Occupancy.symbol())
+            .iter()
+            .filter_map(|call| call.operand(0).integer())
+            .fold(1, u64::max),
         fast_math: !module.calls_to(Marker::FastMath.symbol()).is_empty(),
         allows_local_memory: !module.calls_to(Marker::LocalMemory.symbol()).is_empty(),
         is_in_order: !module.calls_to(Marker::InOrder.symbol()).is_empty(),
@@ -74,6 +86,10 @@ pub fn create(module: &Module, foreign: Option<&foreign::Module>) -> Request {
         Position::Function,
         Attribute::Text("nvvm.reqntid", &request.block_threads.to_string()),
     );
+    if request.cluster_blocks > 1 {
+        let sides = format!("{},1,1", request.cluster_blocks);
+        entry.add_attribute(Position::Function, Attribute::Text("nvvm.cluster_dim", &sides));
+    }
     let builder = Builder::in_new_block(entry);
     let block = match entry.parameters().pop() {
         Some(block) => {

@@ -1,7 +1,9 @@
 //! Needs one kernel's module, as compiled for the host. Guarantees a GPU module with an entry
 //! point, inlined except where the user said not to, in which the markers are still calls.
 
+mod architectures;
 mod entry;
+mod group_products;
 mod inline_ptx;
 mod locals;
 mod markers;
@@ -10,6 +12,7 @@ mod retarget;
 pub mod roots;
 mod spaces;
 
+pub use architectures::own_architectures;
 pub use entry::{Request, identifier};
 pub use inline_ptx::{OWN_ASSEMBLY, own_assembly};
 pub use printing::PLAIN_FORMATS;
@@ -49,14 +52,16 @@ pub fn run(
     retarget::run(module, machine);
     printing::mark_plain_formats(module);
     printing::leave_formatting_alone(module);
+    architectures::forget(module);
     inline_ptx::define(module);
+    group_products::expand(module);
     roots::hide(module);
     markers::describe(module);
     module.run(ONE_WAY_ROUND, None);
     module.run(INLINE, None);
 
-    let request = entry::create(module, foreign);
-    markers::specialise(module, &request, architecture);
+    let request = entry::create(module, architecture, foreign);
+    markers::specialise(module, &request);
     // A box is placed, and a barrier judged, for each chain of calls that leads to it.
     let inline_sites = || {
         inline_while(module, || {
@@ -109,7 +114,7 @@ pub fn simplify_further(copy: &Module) {
     copy.run(&format!("function(jump-threading,correlated-propagation,gvn,loop(indvars)),{TIDY}"), None);
 }
 
-fn always_inline(function: Value) {
+pub fn always_inline(function: Value) {
     function.remove_attribute("noinline");
     function.add_flags(&["alwaysinline"]);
 }

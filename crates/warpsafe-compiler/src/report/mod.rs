@@ -15,8 +15,7 @@ const SPACES: [&str; 5] = ["global", "shared", "local", "param", "const"];
 /// One `name: value` to a line, and then the places of the checks.
 /// The checks in another back end's code are not known.
 pub fn costs(request: &Request, shared_bytes: u64, checks: Option<&Checks>, ptx: &str) -> String {
-    let target =
-        ptx.lines().find_map(|line| line.strip_prefix(".target ")?.split(',').next()).unwrap_or_default();
+    let target = warpsafe_abi::image::target(ptx);
     // ptxas takes the longest, so the counting goes on beside it.
     let (usage, (barriers, generic), local_bytes) = thread::scope(|scope| {
         let usage = scope.spawn(|| ptxas::usage(ptx, target));

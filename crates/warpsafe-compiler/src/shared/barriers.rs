@@ -3,7 +3,6 @@
 //! It follows what the block may have read and written since its last barrier. Opening a box needs
 //! a barrier if the new view conflicts with that; allocating one does if its memory was touched.
 
-use super::team;
 use crate::analysis::{Effect, Facts, Node, Origin, Place, boxes};
 use fixedbitset::FixedBitSet;
 use std::collections::BTreeSet;
@@ -94,8 +93,8 @@ impl<'a> Barriers<'a> {
         let (origins, mut touched) = (&self.facts.origins, self.nothing());
         let mut access = |place: Place, bit| self.mark(&mut touched, origins.of(place.pointer), bit);
         match (node.marker, node.effect) {
-            (Some(Marker::Allocate), _) => return (team(node, 1) == Level::Block).then_some(Event::Allocate),
-            (Some(Marker::Barrier), _) => return (team(node, 0) <= Level::Block).then_some(Event::Barrier),
+            (Some(Marker::Allocate), _) => return (node.team(1) == Level::Block).then_some(Event::Allocate),
+            (Some(Marker::Barrier), _) => return (node.team(0) <= Level::Block).then_some(Event::Barrier),
             (Some(Marker::Open), _) => return Some(Event::Open(self.conflicts(node))),
             (_, Effect::None) => return None,
             (_, Effect::Read(from)) => access(from, read_bit),

@@ -11,7 +11,7 @@ use barriers::Barriers;
 use rustc_hash::{FxHashMap, FxHashSet};
 use slots::{Apart, Slots};
 use warpsafe_abi::marker::Marker;
-use warpsafe_abi::{Level, MAX_SHARED_BYTES};
+use warpsafe_abi::{Feature, Level, MAX_SHARED_BYTES};
 
 /// Up to this size, shared memory limits the blocks on a processor less than a barrier costs.
 const CHEAP_BYTES: u64 = 16 * 1024;
@@ -19,7 +19,7 @@ const CHEAP_BYTES: u64 = 16 * 1024;
 const TICKET_BYTES: u64 = 4;
 
 pub struct Plan {
-    /// By site number: the box's offset, and the distance between the copies of successive warps.
+    /// By site number: the box's offset, and the distance between the copies of successive warps or warpgroups.
     pub slots: FxHashMap<u64, (u64, u64)>,
     /// The site numbers whose block barrier orders nothing.
     pub needless: FxHashSet<u64>,
@@ -30,6 +30,8 @@ pub struct Plan {
     pub ticket: u64,
     /// The widest team in which a thread may wait for another.
     pub waits: Level,
+    /// Whether a copy or another block may be using a block's memory, so that it must not just end.
+    pub lends_memory: bool,
     pub cooperative: bool,
     /// Whether it recurses, calls through a pointer or prints.
     pub open_stack: bool,
@@ -64,7 +66,7 @@ pub fn plan(facts: &Facts, request: &Request) -> Result<Plan, Diagnostic> {
     });
     let helpers = || facts.helpers.iter().flat_map(|helper| &helper.nodes);
     let waits = own.chain(helpers().map(|node| waits(node, true)));
-    let is_grid_barrier = |node: &Node| node.marker == Some(Marker::Barrier) && team(node, 0) == Level::Grid;
+    let is_grid_barrier = |node: &Node| node.marker == Some(Marker::Barrier) && node.team(0) == Level::Grid;
     let ticket = slots.bytes.next_multiple_of(TICKET_BYTES);
     let bytes = if request.is_in_order { ticket + TICKET_BYTES } else { slots.bytes };
     Ok(Plan {
@@ -74,19 +76,19 @@ pub fn plan(facts: &Facts, request: &Request) -> Result<Plan, Diagnostic> {
         ticket,
         align: slots.align.max(dynamic_align),
         waits: waits.min().unwrap_or(Level::Thread),
+        lends_memory: facts
+            .body
+            .calls(Marker::Needs)
+            .any(|(_, node)| node.constant(0) != Some(Feature::WarpProduct as u64)),
         open_stack: !facts.helpers.is_empty(),
         cooperative: facts.body.nodes.iter().chain(helpers()).any(is_grid_barrier),
     })
 }
 
-fn team(node: &Node, operand: usize) -> Level {
-    node.constant(operand).and_then(Level::from_code).unwrap_or(Level::Grid)
-}
-
 fn waits(node: &Node, repeats: bool) -> Level {
     match (node.marker, node.effect) {
-        (Some(Marker::Barrier), _) => team(node, 0),
-        (Some(Marker::Allocate), _) if team(node, 1) == Level::Warp => Level::Warp,
+        (Some(Marker::Barrier), _) => node.team(0),
+        (Some(Marker::Allocate), _) if node.team(1) > Level::Block => node.team(1),
         (Some(Marker::Shuffle | Marker::Ballot), _) => Level::Warp,
         // It may be spinning until another thread writes.
         (_, Effect::Atomic(_)) if repeats && !node.value.users().is_empty() => Level::Grid,

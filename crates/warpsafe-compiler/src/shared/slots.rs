@@ -1,12 +1,11 @@
 //! Needs to know which boxes must lie apart. Gives each an offset, reusing the memory of the rest.
 
-use super::team;
 use crate::analysis::Facts;
 use crate::prepare::Request;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use warpsafe_abi::marker::Marker;
-use warpsafe_abi::{Level, WARP_THREADS};
+use warpsafe_abi::{GROUP_THREADS, Level, WARP_THREADS};
 
 /// Lets LLVM and ptxas merge neighbouring accesses into the widest that there are.
 const VECTOR_ALIGN: u64 = 16;
@@ -34,7 +33,7 @@ impl Apart {
 pub struct Slot {
     pub node: usize,
     pub offset: u64,
-    /// For all the warps together, if each has a copy.
+    /// For all the warps or warpgroups together, if each has a copy.
     pub bytes: u64,
     pub warp_stride: u64,
     align: u64,
@@ -93,9 +92,10 @@ fn unplaced(facts: &Facts, request: &Request, node: usize) -> Slot {
     let call = &facts.body.nodes[node];
     let (bytes, align) = call.constant(2).zip(call.constant(3)).expect("a box's size is in its type");
     let align = if bytes >= VECTOR_ALIGN { align.max(VECTOR_ALIGN) } else { align };
-    if team(call, 1) == Level::Warp {
+    if call.team(1) > Level::Block {
+        let threads = if call.team(1) == Level::Warp { WARP_THREADS } else { GROUP_THREADS };
         let warp_stride = bytes.max(1).checked_next_multiple_of(align).unwrap_or(u64::MAX);
-        let bytes = warp_stride.saturating_mul(request.block_threads / WARP_THREADS as u64);
+        let bytes = warp_stride.saturating_mul(request.block_threads / threads as u64);
         return Slot { node, offset: 0, bytes, warp_stride, align };
     }
     Slot { node, offset: 0, bytes, warp_stride: 0, align }

@@ -37,5 +37,6 @@ mod search;
 mod shared;
 mod soundness;
 mod teams;
+mod tensor;
 mod unchecked;
 mod warps;

@@ -9,6 +9,7 @@ mod region;
 pub use region::Region;
 
 use crate::embedded::Identity;
+use crate::tensor::Descriptor;
 use crate::{Checks, Error, Occupancy, Profile, Properties};
 use std::alloc::Layout;
 use std::any::Any;
@@ -40,6 +41,17 @@ pub struct Job {
 unsafe impl Send for Job {}
 // SAFETY: as above.
 unsafe impl Sync for Job {}
+
+/// A matrix, and the boxes in which the copy engine moves it. Columns come before rows.
+pub struct MapShape {
+    pub address: u64,
+    pub sides: [usize; 2],
+    /// In bytes.
+    pub pitch: usize,
+    pub element_bytes: usize,
+    pub box_sides: [usize; 2],
+    pub is_swizzled: bool,
+}
 
 /// What a stream can queue, and a graph can hold.
 pub enum Command {
@@ -75,6 +87,10 @@ pub trait Backend: Any + Send + Sync {
     fn occupancy(&self, kernel: &Identity, threads: u32, shared_bytes: u128) -> Result<Occupancy, Error>;
     fn take_profile(&self) -> Option<Profile> {
         None
+    }
+    /// All zeros where there is no copy engine.
+    fn tensor_map(&self, _: &MapShape) -> Result<Descriptor, Error> {
+        Ok(Descriptor([0; _]))
     }
     /// Has later launches of `kernel` run `code`.
     fn load(&self, kernel: &Identity, code: &CompiledKernel) -> Result<(), Error>;

@@ -10,6 +10,7 @@ use core::panic::Location;
 use core::ptr::{self, NonNull};
 use std::rc::Rc;
 use std::string::String;
+use std::vec::Vec;
 use warpsafe_abi::WARP_THREADS;
 
 /// Runs the threads of one block. A method does not return if the threads disagree.
@@ -20,11 +21,15 @@ pub trait Executor {
     fn meet(&self, collective: &Collective);
     /// As `meet`, and returns the word of each lane of the warp.
     fn exchange(&self, collective: &Collective, word: MaybeUninit<u32>) -> [MaybeUninit<u32>; WARP_THREADS];
+    /// As `meet`, for a cluster. It returns what the threads of each block gave.
+    fn gather(&self, collective: &Collective, own: Lease) -> Vec<Lease>;
     /// As `agree`, and returns the same new memory to the whole team.
     fn allocate(&self, collective: &Collective, layout: Layout) -> (*mut u8, Lease);
     /// Gives other threads a turn now and then, in case this one is waiting for them. It says whether the launch is
     /// checked.
     fn pause(&self) -> bool;
+    /// Gives other threads a turn now.
+    fn give_way(&self);
     /// Ends the launch with an error.
     fn fail(&self, message: String, location: &'static Location<'static>) -> !;
 
@@ -51,6 +56,7 @@ pub struct Running {
     pub block: u32,
     pub blocks: u32,
     pub block_threads: u32,
+    pub cluster_blocks: u32,
     /// Different for every block that the process runs, and never 0.
     pub serial: u64,
     pub is_checked: bool,
@@ -169,7 +175,8 @@ pub(crate) unsafe fn run_threads(progress: &Progress, opening: &Opening, threads
             index = skip_started(progress);
         }
     }
-    progress.started.set(threads);
+    // A cluster has claimed those of its other blocks too.
+    progress.started.set(progress.started.get().max(threads));
 }
 
 #[cold]

@@ -1,6 +1,7 @@
 //! The primitives as calls to the executor, which runs each GPU thread as a fiber.
 
 pub mod executor;
+pub mod tensor;
 pub mod watch;
 
 use super::{Address, Collective, Level, Operation, Shuffle, Size, Touch};
@@ -12,7 +13,7 @@ pub use core::sync::atomic as words;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 pub use executor::Lease;
 use executor::{agree, current, executor};
-use warpsafe_abi::{Approximation, WARP_THREADS};
+use warpsafe_abi::{Approximation, GROUP_THREADS, WARP_THREADS};
 use watch::OWNER_SHIFT;
 pub use watch::{Site, atomically, note_fence, note_in_order, site};
 
@@ -85,6 +86,21 @@ pub fn thread() -> usize {
 #[inline]
 pub fn warp() -> usize {
     thread() / WARP_THREADS
+}
+
+#[inline]
+pub fn group() -> usize {
+    thread() / GROUP_THREADS
+}
+
+#[inline]
+pub fn cluster() -> usize {
+    block() / cluster_blocks()
+}
+
+#[inline]
+pub fn cluster_blocks() -> usize {
+    current().cluster_blocks as usize
 }
 
 #[inline]

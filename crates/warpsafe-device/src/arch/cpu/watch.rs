@@ -39,13 +39,16 @@ pub struct Origin {
     pub number: u32,
     pub is_raw: bool,
     pub is_read_view: bool,
+    /// The copy engine or the tensor cores make the access, in no thread's request.
+    pub is_bulk: bool,
 }
 
-/// An address's tag holds the memory's number, two flags, and above them the block that owns it.
+/// An address's tag holds the memory's number, three flags, and above them the block that owns it.
 pub const NUMBERS: u64 = u16::MAX as u64;
 const ATOMIC_VIEW: u64 = 1 << 16;
 const READ_VIEW: u64 = 1 << 17;
-pub(super) const OWNER_SHIFT: u32 = 18;
+const BULK: u64 = 1 << 18;
+pub(super) const OWNER_SHIFT: u32 = 19;
 
 #[inline]
 #[track_caller]
@@ -93,6 +96,11 @@ impl<const SHARED: bool> HostAddress<SHARED> {
     }
 
     #[inline(always)]
+    pub(super) fn in_bulk(self) -> Self {
+        self.tagged(BULK)
+    }
+
+    #[inline(always)]
     pub(super) fn tell<T>(self, pointer: *const T, touch: Touch, is_raw: bool, site: Site) {
         if self.tag & NUMBERS != 0 {
             tell(self.tag, pointer, touch, is_raw, site);
@@ -104,7 +112,12 @@ impl<const SHARED: bool> HostAddress<SHARED> {
 #[inline(never)]
 fn tell<T>(tag: u64, pointer: *const T, touch: Touch, is_raw: bool, site: Site) {
     if is_raw || tag & ATOMIC_VIEW == 0 {
-        let origin = Origin { number: (tag & NUMBERS) as u32, is_raw, is_read_view: tag & READ_VIEW != 0 };
+        let origin = Origin {
+            number: (tag & NUMBERS) as u32,
+            is_raw,
+            is_read_view: tag & READ_VIEW != 0,
+            is_bulk: tag & BULK != 0,
+        };
         executor().access(origin, &access(pointer, touch, site));
     }
 }

@@ -7,6 +7,8 @@ mod marked;
 #[cfg(target_arch = "nvptx64")]
 mod nvptx;
 mod report;
+#[cfg(not(target_arch = "nvptx64"))]
+pub mod tensor;
 
 use super::{Address, Collective, Level, Shuffle, Size};
 use crate::Team;
@@ -71,7 +73,7 @@ macro_rules! positions {
         }
     )*};
 }
-positions!(thread warp block blocks block_threads);
+positions!(thread warp group block cluster blocks block_threads cluster_blocks);
 
 #[inline]
 fn agree(collective: &Collective) {
@@ -97,7 +99,7 @@ pub fn open(collective: &Collective, shared: bool) {
 /// A block has already waited in `open`, if it had to.
 #[inline]
 pub fn finish_opening(team: Level) {
-    if matches!(team, Level::Grid | Level::Warp) {
+    if !matches!(team, Level::Block | Level::Thread) {
         // SAFETY: `open` had the compiler prove that the whole team gets here.
         unsafe { marker::barrier(team) }
     }
@@ -142,7 +144,7 @@ pub fn captures<F>(closure: &F) -> &F {
 
 #[inline]
 pub fn atomic_pointer(pointer: *mut u8, team: Level) -> *mut u8 {
-    if matches!(team, Level::Grid) { pointer } else { marker::block_scope(pointer) }
+    if matches!(team, Level::Grid | Level::Cluster) { pointer } else { marker::block_scope(pointer) }
 }
 
 #[cfg(feature = "half")]

@@ -4,12 +4,13 @@ use super::agreement;
 use super::check::{BlockChecker, Next};
 use super::grid::{Grid, Place};
 use super::scheduler::{Outcome, Worker};
+use super::teams::{LEVELS, Teams, side};
 use crate::backend::SHARED_BYTES;
 use corosensei::Yielder;
 use std::alloc::Layout;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::mem::{self, MaybeUninit};
-use std::ops::Range;
 use std::panic::Location;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
@@ -42,7 +43,7 @@ struct Step {
     memory: Option<(*mut u8, Lease)>,
 }
 
-/// What the block, or one warp, has done since all its threads last met.
+/// What one team has done since all its threads last met.
 struct Team {
     steps: Vec<Step>,
     /// The words that lanes are putting in, and those of the last full exchange.
@@ -53,44 +54,41 @@ struct Team {
 pub struct Block<'a> {
     pub grid: &'a Grid<'a>,
     pub worker: &'a Worker,
+    pub layout: Teams,
+    /// That of the cluster.
     index: Cell<u32>,
-    serial: Cell<u64>,
+    /// The threads of the cluster before the running thread's block.
+    first_thread: Cell<u32>,
     progress: Progress,
     opening: RefCell<Opening>,
     yielder: Cell<*const Yielder<(), Wait>>,
     atomics: Cell<u32>,
-    /// For each thread, its steps with the block and with its warp.
-    taken: Box<[[Cell<usize>; 2]]>,
-    /// The block, then each warp.
+    /// For each thread, its steps with each of its teams.
+    taken: Box<[[Cell<usize>; LEVELS.len()]]>,
     teams: RefCell<Vec<Team>>,
+    /// What each block is putting into a `gather`.
+    gathered: RefCell<BTreeMap<u32, Lease>>,
     checker: RefCell<Option<BlockChecker<'a>>>,
     has_ticket: Cell<bool>,
 }
 
-fn thread() -> usize {
-    executor::thread().index as usize
-}
-
-/// Which of a thread's two counts of steps is that of this team.
-fn side(team: Level) -> usize {
-    usize::from(team != Level::Block)
-}
-
 impl<'a> Block<'a> {
     pub fn new(grid: &'a Grid<'a>, worker: &'a Worker) -> Self {
-        let (threads, words) = (grid.job.block_threads as usize, [MaybeUninit::uninit(); WARP_THREADS]);
+        let (layout, words) = (Teams::of(grid.job), [MaybeUninit::uninit(); WARP_THREADS]);
         let team = |_| Team { steps: Vec::new(), offered: words, exchanged: words };
         Self {
             grid,
             worker,
             index: Cell::new(0),
-            serial: Cell::new(0),
+            layout,
+            first_thread: Cell::new(0),
+            gathered: RefCell::default(),
             progress: Progress { started: Cell::new(0), laggard: Cell::default() },
             opening: RefCell::new([Collective::of::<()>(Level::Thread, Operation::Barrier); _]),
             yielder: Cell::new(ptr::null()),
             atomics: Cell::new(0),
-            taken: vec![Default::default(); threads].into(),
-            teams: RefCell::new((0..=threads / WARP_THREADS).map(team).collect()),
+            taken: vec![Default::default(); layout.threads()].into(),
+            teams: RefCell::new((0..layout.count()).map(team).collect()),
             checker: RefCell::new(None),
             has_ticket: Cell::new(false),
         }
@@ -99,14 +97,13 @@ impl<'a> Block<'a> {
     /// Becomes block number `index`, with no thread started.
     pub fn start(&self, index: u32) {
         self.index.set(index);
-        self.serial.set(self.grid.first_serial + u64::from(index));
         self.progress.started.set(0);
         self.progress.laggard.set((usize::MAX, 0));
         self.atomics.set(0);
         if let Some(launch) = self.grid.checker {
             let requests = self.checker.take().map(|last| last.requests).unwrap_or_default();
             *self.checker.borrow_mut() =
-                Some(BlockChecker::new(launch, &self.worker.idler, index, self.threads(), requests));
+                Some(BlockChecker::new(launch, &self.worker.idler, index, self.layout, requests));
             self.has_ticket.set(false);
         }
         for (known, step) in self.opening.borrow_mut().iter_mut().zip(&*self.worker.grid_steps.borrow()) {
@@ -137,22 +134,29 @@ impl<'a> Block<'a> {
 
     /// The thread that runs, or that ran last.
     pub fn place(&self) -> Place {
-        Place { block: self.index.get(), thread: executor::thread().index }
+        self.layout.place(self.index.get(), self.thread() as u32)
     }
 
-    pub fn warp(&self) -> usize {
-        thread() / WARP_THREADS
+    /// Its position in the cluster.
+    #[inline]
+    fn thread(&self) -> usize {
+        (self.first_thread.get() + executor::thread().index) as usize
     }
 
     /// The body of a fiber: `only` one thread, or all that have not started.
     pub fn run_threads(&self, only: Option<u32>, yielder: &Yielder<(), Wait>) {
-        self.resume_as(Thread::new(only.unwrap_or(self.progress.started.get())), yielder);
+        let thread = only.unwrap_or(self.progress.started.get());
+        let index = thread % self.grid.job.block_threads;
+        self.resume_as(thread - index, Thread::new(index), yielder);
         // SAFETY: the launch vouches for the arguments.
         unsafe { (self.grid.job.enter)(self.grid.job.arguments, &self.progress, &self.opening.borrow()) };
     }
 
     #[inline]
-    fn resume_as(&self, thread: Thread, yielder: *const Yielder<(), Wait>) {
+    fn resume_as(&self, first_thread: u32, thread: Thread, yielder: *const Yielder<(), Wait>) {
+        if self.first_thread.replace(first_thread) != first_thread {
+            self.enter();
+        }
         self.yielder.set(yielder);
         // SAFETY: the scheduler has entered this block, and leaves as soon as the fiber stops.
         unsafe { executor::switch_to(thread) };
@@ -161,23 +165,34 @@ impl<'a> Block<'a> {
     /// Makes this the block that the host thread's fibers belong to.
     pub fn enter(&self) {
         let (blocks, block_threads) = (self.grid.job.blocks, self.grid.job.block_threads);
-        let (block, serial) = (self.index.get(), self.serial.get());
+        let cluster_blocks = self.grid.job.kernel.cluster_blocks;
+        let block = self.layout.place(self.index.get(), self.first_thread.get()).block;
+        let serial = self.grid.first_serial + u64::from(block);
         let is_checked = self.grid.checker.is_some();
         // SAFETY: only the fibers of this block switch to a thread before the next call, and it outlives them.
         unsafe {
             let executor =
                 mem::transmute::<NonNull<dyn Executor + '_>, NonNull<dyn Executor>>(NonNull::from(self));
-            executor::enter(Running { executor, block, blocks, block_threads, serial, is_checked });
+            executor::enter(Running {
+                executor,
+                block,
+                blocks,
+                block_threads,
+                cluster_blocks,
+                serial,
+                is_checked,
+            });
         }
     }
 
     #[inline(always)]
     fn suspend(&self, wait: Wait) {
-        let (thread, yielder) = (executor::thread(), self.yielder.get());
+        let (first_thread, thread, yielder) =
+            (self.first_thread.get(), executor::thread(), self.yielder.get());
         self.progress.started.update(|started| started.max(thread.index + 1));
         // SAFETY: it belongs to the fiber that is running.
         unsafe { &*yielder }.suspend(wait);
-        self.resume_as(thread, yielder);
+        self.resume_as(first_thread, thread, yielder);
     }
 
     #[cold]
@@ -193,24 +208,18 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// The index in `teams` of `thread`'s block or warp.
-    fn team_of(thread: usize, level: Level) -> usize {
-        if level == Level::Block { 0 } else { 1 + thread / WARP_THREADS }
+    /// The number of the running thread's team.
+    #[inline]
+    pub fn team(&self, level: Level) -> usize {
+        self.layout.index(level, self.thread())
     }
 
-    fn team(&self, level: Level) -> usize {
-        Self::team_of(thread(), level)
-    }
-
-    /// Forgets the steps of the running thread's block or warp, whose threads have all taken them.
+    /// Forgets the steps of the running thread's team, whose threads have all taken them.
     pub fn all_met(&self, level: Level) {
         let team = &mut self.teams.borrow_mut()[self.team(level)];
-        let members = match level {
-            Level::Block => 0..self.threads(),
-            _ => self.warp() * WARP_THREADS..(self.warp() + 1) * WARP_THREADS,
-        };
+        let members = self.layout.members(level, self.thread());
         self.note_met(
-            members.clone(),
+            level,
             team.steps.last().is_some_and(|step| step.collective.operation == Operation::Barrier),
         );
         team.steps.clear();
@@ -218,17 +227,20 @@ impl<'a> Block<'a> {
         self.taken[members].iter().for_each(|taken| taken[side(level)].set(0));
     }
 
-    fn note_met(&self, threads: Range<usize>, is_barrier: bool) {
-        self.checker.borrow_mut().iter_mut().for_each(|checker| checker.meet(threads.clone(), is_barrier));
+    fn note_met(&self, team: Level, is_barrier: bool) {
+        self.checker
+            .borrow_mut()
+            .iter_mut()
+            .for_each(|checker| checker.meet(team, self.thread(), is_barrier));
     }
 
     pub fn pass_grid_barrier(&self) {
-        self.note_met(0..self.threads(), true);
+        self.note_met(Level::Cluster, true);
         self.checker.borrow_mut().iter_mut().for_each(|checker| checker.clocks.pass_grid_barrier());
     }
 
     fn check<R>(&self, check: impl FnOnce(&mut BlockChecker<'a>, u32) -> R) -> R {
-        check(self.checker.borrow_mut().as_mut().expect("the launch is checked"), thread() as u32)
+        check(self.checker.borrow_mut().as_mut().expect("the launch is checked"), self.thread() as u32)
     }
 
     fn obey(&self, verdict: Result<Next, String>, access: &Access) {
@@ -241,13 +253,13 @@ impl<'a> Block<'a> {
 
     /// Called when no thread can run: they have all ended, or some wait for others that never came.
     pub fn end(&self) -> Outcome {
-        self.note_met(0..self.threads(), false);
+        self.note_met(Level::Cluster, false);
         let teams = self.teams.borrow();
-        let place = |thread: u32| Place { block: self.index.get(), thread };
-        for level in [Level::Warp, Level::Block].into_iter().filter(|_| self.has_steps()) {
+        let place = |thread: u32| self.layout.place(self.index.get(), thread);
+        for level in LEVELS.into_iter().rev().filter(|_| self.has_steps()) {
             for (thread, taken) in self.taken.iter().enumerate() {
                 if let Some(Step { collective: step, leader, .. }) =
-                    teams[Self::team_of(thread, level)].steps.get(taken[side(level)].get())
+                    teams[self.layout.index(level, thread)].steps.get(taken[side(level)].get())
                 {
                     let message = agreement::led_by(agreement::skipped(step), *leader);
                     self.grid.fail(place(thread as u32), message, step.location.into());
@@ -265,9 +277,9 @@ impl<'a> Block<'a> {
         if ours.team == Level::Grid {
             return self.step_with_grid(ours);
         }
-        let (thread, mut teams) = (thread(), self.teams.borrow_mut());
+        let (thread, mut teams) = (self.thread(), self.teams.borrow_mut());
         let (taken, steps) =
-            (&self.taken[thread][side(ours.team)], &mut teams[Self::team_of(thread, ours.team)].steps);
+            (&self.taken[thread][side(ours.team)], &mut teams[self.layout.index(ours.team, thread)].steps);
         let index = taken.replace(taken.get() + 1);
         match steps.get(index) {
             Some(first) if agreement::agree(&first.collective, ours) => {}
@@ -276,7 +288,11 @@ impl<'a> Block<'a> {
                 drop(teams);
                 self.fail(message, ours.location);
             }
-            None => steps.push(Step { collective: *ours, leader: thread, memory: None }),
+            None => steps.push(Step {
+                collective: *ours,
+                leader: executor::thread().index as usize,
+                memory: None,
+            }),
         }
         index
     }
@@ -306,9 +322,17 @@ impl Executor for Block<'_> {
     }
 
     fn exchange(&self, collective: &Collective, word: MaybeUninit<u32>) -> Words {
-        self.teams.borrow_mut()[self.team(Level::Warp)].offered[thread() % WARP_THREADS] = word;
+        self.teams.borrow_mut()[self.team(Level::Warp)].offered[self.thread() % WARP_THREADS] = word;
         self.meet(collective);
         self.teams.borrow()[self.team(Level::Warp)].exchanged
+    }
+
+    fn gather(&self, collective: &Collective, own: Lease) -> Vec<Lease> {
+        self.gathered.borrow_mut().insert(self.first_thread.get(), own);
+        self.meet(collective);
+        let all = self.gathered.borrow().values().cloned().collect();
+        self.meet(collective);
+        all
     }
 
     fn allocate(&self, collective: &Collective, layout: Layout) -> (*mut u8, Lease) {
@@ -334,6 +358,10 @@ impl Executor for Block<'_> {
             self.suspend(Wait::Briefly);
         }
         self.grid.checker.is_some()
+    }
+
+    fn give_way(&self) {
+        self.suspend(Wait::Briefly);
     }
 
     fn fail(&self, message: String, location: &'static Location<'static>) -> ! {

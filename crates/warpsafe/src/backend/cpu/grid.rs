@@ -3,7 +3,7 @@
 use super::check::Checker;
 use super::panics::Source;
 use super::scheduler::{Outcome, Scheduler, Worker};
-use super::{agreement, panics, resident_blocks};
+use super::{agreement, panics};
 use crate::backend::{Job, RESIDENT_BLOCKS};
 use crate::{Error, KernelFailure};
 use std::collections::VecDeque;
@@ -61,7 +61,7 @@ pub unsafe fn run(job: &Job, workers: usize, checker: Option<&Checker>) -> Resul
     let grid = Grid {
         job,
         checker,
-        share: resident_blocks(job.block_threads) / workers,
+        share: job.resident_clusters() / workers,
         first_serial,
         next_block: AtomicU64::new(0),
         steps: Mutex::default(),
@@ -93,7 +93,7 @@ impl Grid<'_> {
         self.run_round(&worker, VecDeque::new(), &mut waiting, &mut laggard);
         for round in 1.. {
             self.workers.wait();
-            if self.has_failed() || self.arrivals.load(Relaxed) < round * u64::from(self.job.blocks) {
+            if self.has_failed() || self.arrivals.load(Relaxed) < round * u64::from(self.job.clusters()) {
                 break;
             }
             // Nobody changes what the test above reads until all have made it.
@@ -137,7 +137,7 @@ impl Grid<'_> {
 
     /// Workers would queue for single blocks. But a block that uses atomics may wait for the one before.
     fn blocks_for(&self, worker: &Worker) -> impl Iterator<Item = u32> {
-        let (blocks, mut wanted) = (u64::from(self.job.blocks), 0);
+        let (blocks, mut wanted) = (u64::from(self.job.clusters()), 0);
         let batches = iter::from_fn(move || {
             let left = blocks.saturating_sub(self.next_block.load(Relaxed));
             let limit = if worker.has_used_atomics.get() || self.checker.is_some() {
@@ -167,7 +167,10 @@ impl Grid<'_> {
                 return block.is_idle().then_some(block);
             }
             Outcome::AtGridBarrier => {
-                let (blocks, resident) = (self.job.blocks.into(), resident_blocks(self.job.block_threads));
+                let (blocks, resident) = (
+                    self.job.blocks.into(),
+                    self.job.resident_clusters() * self.job.kernel.cluster_blocks as usize,
+                );
                 if let Err(error) = self.job.kernel.within(RESIDENT_BLOCKS, blocks, resident) {
                     self.stop(error);
                 }

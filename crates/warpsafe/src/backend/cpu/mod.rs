@@ -1,4 +1,6 @@
 //! The CPU executor: blocks are spread over the cores, and a block's threads are fibers on one core.
+//!
+//! The blocks of a cluster are scheduled and checked as one, so in this module a block stands for all of its cluster.
 
 mod agreement;
 mod block;
@@ -6,6 +8,7 @@ mod check;
 mod grid;
 mod panics;
 mod scheduler;
+mod teams;
 
 use super::{Backend, Command, Job, Region, Replay, SHARED_BYTES, Stamp, Ticket};
 use crate::embedded::Identity;
@@ -60,7 +63,7 @@ impl Cpu {
 
     /// Refuses what a GPU would. A kernel that the device build never saw counts only its dynamic bytes.
     fn check_shared_bytes(&self, kernel: &Identity, dynamic: u128) -> Result<(), Error> {
-        let look_up = || kernel.find().map_or(0, |compiled| compiled.shared_bytes);
+        let look_up = || kernel.find(None).map_or(0, |compiled| compiled.shared_bytes);
         let fixed = *self.static_shared_bytes.lock().unwrap().entry(kernel.id).or_insert_with(look_up);
         kernel.within(SHARED_BYTES, u128::from(fixed) + dynamic, MAX_SHARED_BYTES)
     }
@@ -70,7 +73,7 @@ impl Cpu {
         let checker = self.checks.map(|checks| check::Checker::new(checks, job));
         let seed = self.checks.and_then(|checks| checks.seed);
         let cores = if seed.is_some() { 1 } else { self.properties.processors };
-        let workers = cores.min(resident_blocks(job.block_threads)).min(job.blocks as usize);
+        let workers = cores.min(job.resident_clusters()).min(job.clusters() as usize);
         // SAFETY: passed on to the caller.
         let mut result = unsafe { grid::run(job, workers, checker.as_ref()) };
         if let Some(checker) = &checker {
@@ -91,6 +94,16 @@ fn resident_blocks(block_threads: u32) -> usize {
     (MAX_FIBERS / block_threads) as usize
 }
 
+impl Job {
+    fn clusters(&self) -> u32 {
+        self.blocks / self.kernel.cluster_blocks
+    }
+
+    fn resident_clusters(&self) -> usize {
+        resident_blocks(self.block_threads * self.kernel.cluster_blocks)
+    }
+}
+
 impl Backend for Cpu {
     fn properties(&self) -> &Properties {
         &self.properties
@@ -102,7 +115,11 @@ impl Backend for Cpu {
 
     fn occupancy(&self, kernel: &Identity, threads: u32, shared_bytes: u128) -> Result<Occupancy, Error> {
         self.check_shared_bytes(kernel, shared_bytes)?;
-        Ok(Occupancy::of(resident_blocks(threads), threads, &self.properties))
+        Ok(Occupancy::of(
+            resident_blocks(threads * kernel.cluster_blocks) * kernel.cluster_blocks as usize,
+            threads,
+            &self.properties,
+        ))
     }
 
     fn take_profile(&self) -> Option<Profile> {

@@ -16,7 +16,7 @@ use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use std::sync::Mutex;
-use warpsafe_abi::{Level, WARP_THREADS};
+use warpsafe_abi::Level;
 use warpsafe_device::executor::{self, Collective};
 
 /// Twice the local memory that CUDA allows a thread. Only the pages that are used take memory.
@@ -67,24 +67,25 @@ type Fiber = Coroutine<(), Wait, (), DefaultStack>;
 pub struct Scheduler<'a> {
     block: Rc<Block<'a>>,
     ready: VecDeque<Fiber>,
-    /// The fibers that wait for the grid, for the block, and for each warp.
+    /// The fibers that wait for the grid, and then those for each team.
     waiting: Vec<Vec<Fiber>>,
-    /// With a seed: what shuffles the threads, and those that have not started.
-    shuffled: Option<(fastrand::Rng, Vec<u32>)>,
+    /// With a seed: what shuffles the threads.
+    shuffled: Option<fastrand::Rng>,
+    /// With a seed or a cluster, each thread gets a fiber of its own. The last of these is next.
+    unstarted: Vec<u32>,
     /// The turns that threads have given up since the block last had one.
     turns_in_vain: usize,
 }
 
 const GRID_QUEUE: usize = 0;
-const BLOCK_QUEUE: usize = 1;
-const FIRST_WARP_QUEUE: usize = 2;
 
 impl<'a> Scheduler<'a> {
     pub fn new(grid: &'a Grid<'a>, worker: &'a Worker) -> Self {
-        let queues = FIRST_WARP_QUEUE + grid.job.block_threads as usize / WARP_THREADS;
-        let waiting = (0..queues).map(|_| Vec::new()).collect();
+        let block = Rc::new(Block::new(grid, worker));
+        let waiting = (0..=block.layout.count()).map(|_| Vec::new()).collect();
         Self {
-            block: Rc::new(Block::new(grid, worker)),
+            block,
+            unstarted: Vec::new(),
             ready: VecDeque::new(),
             waiting,
             shuffled: None,
@@ -95,13 +96,17 @@ impl<'a> Scheduler<'a> {
     /// Takes on block number `index`. It must be idle.
     pub fn start(&mut self, index: u32) {
         self.block.start(index);
-        self.shuffled = self.block.grid.checker.and_then(|checker| checker.checks.seed).map(|seed| {
-            let mut random = fastrand::Rng::with_seed(seed ^ u64::from(index).rotate_right(u32::BITS));
-            let mut threads = Vec::from_iter(0..self.block.threads() as u32);
-            random.shuffle(&mut threads);
+        let seed = self.block.grid.checker.and_then(|checker| checker.checks.seed);
+        self.shuffled =
+            seed.map(|seed| fastrand::Rng::with_seed(seed ^ u64::from(index).rotate_right(u32::BITS)));
+        if seed.is_some() || self.block.grid.job.kernel.cluster_blocks > 1 {
+            self.unstarted = (0..self.block.threads() as u32).collect();
+            match &mut self.shuffled {
+                Some(random) => random.shuffle(&mut self.unstarted),
+                None => self.unstarted.reverse(),
+            }
             self.block.claim_all_threads();
-            (random, threads)
-        });
+        }
     }
 
     /// A block also ends when some of its threads wait for others that never come.
@@ -135,7 +140,7 @@ impl<'a> Scheduler<'a> {
 
     /// Adds a fiber for the threads that have not started, if there are any.
     fn add_fiber(&mut self) {
-        let only = self.shuffled.as_mut().and_then(|(_, threads)| threads.pop());
+        let only = self.unstarted.pop();
         if only.is_none() && self.block.all_started() {
             return;
         }
@@ -173,11 +178,10 @@ impl<'a> Scheduler<'a> {
     }
 
     fn wait(&mut self, fiber: Fiber, team: Level) {
-        let (queue, threads) = match team {
-            Level::Grid => return self.waiting[GRID_QUEUE].push(fiber),
-            Level::Block => (BLOCK_QUEUE, self.block.threads()),
-            _ => (FIRST_WARP_QUEUE + self.block.warp(), WARP_THREADS),
-        };
+        if team == Level::Grid {
+            return self.waiting[GRID_QUEUE].push(fiber);
+        }
+        let (queue, threads) = (GRID_QUEUE + 1 + self.block.team(team), self.block.layout.size(team));
         self.waiting[queue].push(fiber);
         if self.waiting[queue].len() == threads {
             self.block.all_met(team);
@@ -186,7 +190,7 @@ impl<'a> Scheduler<'a> {
     }
 
     fn release(&mut self, queue: usize) {
-        if let Some((random, _)) = &mut self.shuffled {
+        if let Some(random) = &mut self.shuffled {
             random.shuffle(&mut self.waiting[queue]);
         }
         self.ready.extend(self.waiting[queue].drain(..));

@@ -36,8 +36,12 @@ impl Gpu {
                 Command::Launch(ref job) => {
                     self.with_module(&job.kernel, job.dynamic_shared_bytes, |module, bytes| {
                         if module.cooperative {
-                            let resident =
-                                module.occupancy(&self.context.properties, job.block_threads, bytes)?;
+                            let resident = module.occupancy(
+                                &self.context.properties,
+                                job.kernel.cluster_blocks,
+                                job.block_threads,
+                                bytes,
+                            )?;
                             job.kernel.within(
                                 RESIDENT_BLOCKS,
                                 job.blocks.into(),

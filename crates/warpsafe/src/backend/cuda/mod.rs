@@ -7,11 +7,13 @@ mod driver;
 mod handles;
 mod module;
 mod reports;
+mod tensor_map;
 mod timeline;
 mod watches;
 
-use super::{Backend, Command, Replay, SHARED_BYTES, Stamp, Ticket};
+use super::{Backend, Command, MapShape, Replay, SHARED_BYTES, Stamp, Ticket};
 use crate::embedded::Identity;
+use crate::tensor::Descriptor;
 use crate::{Error, KernelFailure, Occupancy, Properties};
 use commands::Graph;
 use cudarc::driver::sys::{self, CUevent_flags::CU_EVENT_DEFAULT, CUresult};
@@ -92,7 +94,9 @@ impl Gpu {
         modules: &'a mut BTreeMap<TypeId, Module>,
         kernel: &Identity,
     ) -> Result<&'a Module, Error> {
-        Ok(modules.entry(kernel.id).or_insert(self.module(kernel, &kernel.find()?)?))
+        Ok(modules
+            .entry(kernel.id)
+            .or_insert(self.module(kernel, &kernel.find(self.properties().compute_capability)?)?))
     }
 
     /// Loads `kernel` if this is its first use, and passes it to `work` with a block's shared bytes.
@@ -182,8 +186,16 @@ impl Backend for Gpu {
     fn occupancy(&self, kernel: &Identity, threads: u32, shared_bytes: u128) -> Result<Occupancy, Error> {
         let _entered = self.context.enter()?;
         self.with_module(kernel, shared_bytes, |module, bytes| {
-            module.occupancy(self.properties(), threads, bytes)
+            module.occupancy(self.properties(), kernel.cluster_blocks, threads, bytes)
         })
+    }
+
+    fn tensor_map(&self, shape: &MapShape) -> Result<Descriptor, Error> {
+        // The launch says that such a GPU cannot run the kernel.
+        if self.properties().compute_capability < Some((9, 0)) {
+            return Ok(Descriptor([0; _]));
+        }
+        self.context.enter().and_then(|_entered| tensor_map::encode(shape))
     }
 
     fn load(&self, kernel: &Identity, code: &CompiledKernel) -> Result<(), Error> {

@@ -51,7 +51,33 @@ impl Module {
         Ok(module)
     }
 
-    pub fn occupancy(&self, gpu: &Properties, threads: u32, shared_bytes: u32) -> Result<Occupancy, Error> {
+    pub fn occupancy(
+        &self,
+        gpu: &Properties,
+        cluster_blocks: u32,
+        threads: u32,
+        shared_bytes: u32,
+    ) -> Result<Occupancy, Error> {
+        if cluster_blocks > 1 {
+            // A cluster lies within one group of processors, so some processors may be left over.
+            let mut clusters = 0;
+            // SAFETY: the function is loaded, and zeros are a launch with no stream and no attributes.
+            let status = unsafe {
+                let launch = sys::CUlaunchConfig {
+                    gridDimX: cluster_blocks,
+                    gridDimY: 1,
+                    gridDimZ: 1,
+                    blockDimX: threads,
+                    blockDimY: 1,
+                    blockDimZ: 1,
+                    sharedMemBytes: shared_bytes,
+                    ..std::mem::zeroed()
+                };
+                sys::cuOccupancyMaxActiveClusters(&mut clusters, self.function, &launch)
+            };
+            status.result().doing("work out the occupancy")?;
+            return Ok(Occupancy::of(clusters as usize * cluster_blocks as usize, threads, gpu));
+        }
         // SAFETY: the function is loaded.
         let blocks = unsafe {
             result::occupancy::max_active_block_per_multiprocessor(
@@ -103,7 +129,7 @@ fn assemble(ptx: &str) -> Result<sys::CUmodule, Error> {
     };
     match status.result().doing("load the kernel") {
         Err(Error::Driver { action, cause }) => {
-            let target = ptx.lines().find_map(|line| line.strip_prefix(".target ")).unwrap_or_default();
+            let target = warpsafe_abi::image::target(ptx);
             let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
             Err(Error::Driver { action, cause: format!("{cause}. It was built for {target}. {log}") })
         }

@@ -54,6 +54,14 @@ pub fn warp() -> u32 {
     thread() / WARP_THREADS as u32
 }
 
+/// This back end has neither warpgroups nor clusters.
+pub use {block as cluster, warp as group};
+
+#[inline(always)]
+pub fn cluster_blocks() -> u32 {
+    1
+}
+
 /// The back end finds for itself that most are global.
 #[inline(always)]
 pub fn global_pointer(address: u64) -> *mut u8 {
@@ -156,6 +164,7 @@ pub unsafe fn barrier(team: Level) {
             // `cuda_std` has barrier 0, and does not check who reaches it.
             Level::Block => asm!("barrier.sync 15;"),
             Level::Warp => asm!("bar.warp.sync -1;"),
+            Level::Cluster | Level::Group => asm!("trap;"),
             Level::Thread => {}
         }
     }

@@ -6,11 +6,13 @@ use super::regions::{Region, Regions};
 use super::requests::Requests;
 use super::shadow::{Circumstances, Fault, PAGE_BYTES, Record};
 use super::spins::{Idler, Poller};
+use crate::backend::cpu::grid::Place;
+use crate::backend::cpu::teams::Teams;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
-use std::ops::Range;
 use std::slice;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use warpsafe_abi::Level;
 use warpsafe_device::executor::{Access, Memory, Origin, Touch};
 
 pub struct BlockChecker<'a> {
@@ -32,15 +34,9 @@ pub enum Next {
 }
 
 impl<'a> BlockChecker<'a> {
-    pub fn new(
-        launch: &'a Checker,
-        idler: &'a Idler,
-        block: u32,
-        threads: usize,
-        requests: Requests,
-    ) -> Self {
-        let (clocks, is_sampled) = (Clocks::new(&launch.graph, block, threads), launch.samples(block));
-        let (regions, pollers) = (Regions::default(), vec![Poller::default(); threads]);
+    pub fn new(launch: &'a Checker, idler: &'a Idler, block: u32, teams: Teams, requests: Requests) -> Self {
+        let (clocks, is_sampled) = (Clocks::new(&launch.graph, block, teams), launch.samples(block));
+        let (regions, pollers) = (Regions::default(), vec![Poller::default(); teams.threads()]);
         idler.progress(&launch.stalls);
         Self { launch, idler, is_sampled, clocks, regions, requests, pollers }
     }
@@ -59,10 +55,10 @@ impl<'a> BlockChecker<'a> {
     }
 
     /// Shuffles and votes bring threads together, but only a barrier orders their accesses.
-    pub fn meet(&mut self, threads: Range<usize>, is_barrier: bool) {
-        self.requests.close(threads.clone());
+    pub fn meet(&mut self, team: Level, thread: usize, is_barrier: bool) {
+        self.requests.close(self.clocks.teams.members(team, thread));
         if is_barrier {
-            self.clocks.pass_barrier(threads);
+            self.clocks.pass_barrier(team, thread);
         }
     }
 
@@ -75,7 +71,9 @@ impl<'a> BlockChecker<'a> {
             expect_valid(region, offset, origin, access)?;
         }
         if self.is_sampled && touch != Touch::Claim {
-            self.requests.add(access, region, thread as usize, threads);
+            if !origin.is_bulk {
+                self.requests.add(access, region, thread as usize, threads);
+            }
             if !access.pointer.is_null() {
                 let known =
                     Circumstances { starts_uninitialised: region.is_shared(), ..Circumstances::default() };
@@ -190,7 +188,7 @@ fn visit(
     while offset < end {
         let bytes = (end - offset).min(PAGE_BYTES - offset % PAGE_BYTES);
         let visited = page.visit((offset % PAGE_BYTES, bytes), record, circumstances, clocks);
-        visited.map_err(|fault| explain(fault, touch, &region.element_at(start)))?;
+        visited.map_err(|fault| explain(fault, touch, &region.element_at(start), clocks.teams))?;
         offset += bytes;
         if offset < end {
             page = pages[offset / PAGE_BYTES].lock().unwrap();
@@ -200,9 +198,10 @@ fn visit(
 }
 
 #[cold]
-fn explain(fault: Fault, touch: Touch, element: &str) -> String {
+fn explain(fault: Fault, touch: Touch, element: &str, teams: Teams) -> String {
     let describe = |Record { moment, site, touch }: Record| {
-        format!("the {} at {site}, in block {}, thread {}", name(touch), moment.block, moment.thread)
+        let Place { block, thread } = teams.place(moment.block, moment.thread);
+        format!("the {} at {site}, in block {block}, thread {thread}", name(touch))
     };
     match fault {
         Fault::Uninitialised => {

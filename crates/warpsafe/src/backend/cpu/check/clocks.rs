@@ -3,13 +3,11 @@
 //! A block runs on one core, so one counter orders its barriers and fences. What a thread has learnt through atomics is
 //! a node in a graph of the launch: joining two costs nothing, and the graph is searched only when two accesses clash.
 
+use crate::backend::cpu::teams::{LEVELS, Teams, side};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::sync::Mutex;
-use warpsafe_abi::WARP_THREADS;
-
-const WARP: u32 = WARP_THREADS as u32;
+use warpsafe_abi::{Level, WARP_THREADS};
 
 /// Who made an access, and when.
 #[derive(Clone, Copy)]
@@ -27,19 +25,18 @@ struct Past {
     block: u32,
     thread: u32,
     own: u32,
-    with_warp: u32,
-    with_block: u32,
+    /// When each of its teams last met.
+    met: [u32; LEVELS.len()],
 }
 
 impl Past {
     #[inline]
-    fn holds(&self, moment: &Moment) -> bool {
-        let end = match moment.thread {
-            thread if thread == self.thread => self.own,
-            thread if thread / WARP == self.thread / WARP => self.with_warp.max(self.with_block),
-            _ => self.with_block,
-        };
-        moment.block == self.block && moment.time < end
+    fn holds(&self, moment: &Moment, teams: &Teams) -> bool {
+        let together =
+            |level| teams.index(level, moment.thread as usize) == teams.index(level, self.thread as usize);
+        moment.block == self.block
+            && (moment.thread == self.thread && moment.time < self.own
+                || LEVELS.into_iter().zip(self.met).any(|(level, met)| moment.time < met && together(level)))
     }
 }
 
@@ -52,10 +49,10 @@ struct Release {
 }
 
 impl Release {
-    fn holds(&self, moment: &Moment, element: usize) -> bool {
+    fn holds(&self, moment: &Moment, element: usize, teams: &Teams) -> bool {
         let is_own =
             (moment.block, moment.thread, element) == (self.past.block, self.past.thread, self.element);
-        self.past.holds(moment) || is_own && moment.time <= self.time
+        self.past.holds(moment, teams) || is_own && moment.time <= self.time
     }
 }
 
@@ -103,29 +100,20 @@ pub struct Clocks<'a> {
     pub element: usize,
     now: u32,
     round: u32,
-    block_barrier: u32,
-    warp_barriers: Vec<u32>,
+    pub teams: Teams,
+    /// For each warp, when each of its teams last met.
+    barriers: Vec<[u32; LEVELS.len()]>,
     threads: Vec<Thread>,
     has_acquired: bool,
     search: Search,
 }
 
 impl<'a> Clocks<'a> {
-    pub fn new(graph: &'a Graph, block: u32, threads: usize) -> Self {
-        let (warp_barriers, threads) = (vec![0; threads / WARP_THREADS], vec![Thread::default(); threads]);
-        let (now, round, block_barrier, has_acquired, search) = Default::default();
-        Self {
-            graph,
-            block,
-            element: 0,
-            now,
-            round,
-            block_barrier,
-            warp_barriers,
-            threads,
-            has_acquired,
-            search,
-        }
+    pub fn new(graph: &'a Graph, block: u32, teams: Teams) -> Self {
+        let (barriers, threads) =
+            (vec![[0; _]; teams.threads() / WARP_THREADS], vec![Thread::default(); teams.threads()]);
+        let (now, round, has_acquired, search) = Default::default();
+        Self { graph, block, element: 0, now, round, teams, barriers, threads, has_acquired, search }
     }
 
     #[inline]
@@ -135,8 +123,7 @@ impl<'a> Clocks<'a> {
 
     #[inline]
     fn past(&self, thread: u32, own: u32) -> Past {
-        let (with_warp, with_block) = (self.warp_barriers[(thread / WARP) as usize], self.block_barrier);
-        Past { block: self.block, thread, own, with_warp, with_block }
+        Past { block: self.block, thread, own, met: self.barriers[thread as usize / WARP_THREADS] }
     }
 
     fn tick(&mut self) -> u32 {
@@ -148,12 +135,11 @@ impl<'a> Clocks<'a> {
         self.round += 1;
     }
 
-    /// These threads, which are a warp or the block, have all met.
-    pub fn pass_barrier(&mut self, threads: Range<usize>) {
-        match threads.len() == self.threads.len() {
-            true => self.block_barrier = self.tick(),
-            false => self.warp_barriers[threads.start / WARP_THREADS] = self.tick(),
-        }
+    /// All of `thread`'s team have met.
+    pub fn pass_barrier(&mut self, team: Level, thread: usize) {
+        let (threads, now) = (self.teams.members(team, thread), self.tick());
+        let warps = &mut self.barriers[threads.start / WARP_THREADS..threads.end / WARP_THREADS];
+        warps.iter_mut().for_each(|met| met[side(team)] = now);
         if self.has_acquired {
             let mut each = Vec::from_iter(self.threads[threads.clone()].iter().map(|thread| thread.known));
             each.sort_unstable();
@@ -190,7 +176,7 @@ impl<'a> Clocks<'a> {
     /// Whether barriers alone put `earlier` before what `thread` does now.
     #[inline]
     pub fn is_plainly_before(&self, earlier: &Moment, thread: u32) -> bool {
-        earlier.round < self.round || self.past(thread, u32::MAX).holds(earlier)
+        earlier.round < self.round || self.past(thread, u32::MAX).holds(earlier, &self.teams)
     }
 
     #[inline]
@@ -205,7 +191,7 @@ impl<'a> Clocks<'a> {
         let (Search { waiting, seen, found, .. }, element) = (&mut self.search, self.element);
         if found
             .get(&earlier.block)
-            .is_some_and(|all| all.iter().any(|release| release.holds(earlier, element)))
+            .is_some_and(|all| all.iter().any(|release| release.holds(earlier, element, &self.teams)))
         {
             return true;
         }
@@ -216,7 +202,7 @@ impl<'a> Clocks<'a> {
             waiting.extend(parents);
             if let Some(release) = release {
                 found.entry(release.past.block).or_default().push(release);
-                if release.holds(earlier, element) {
+                if release.holds(earlier, element, &self.teams) {
                     return true;
                 }
             }

@@ -39,7 +39,7 @@ pub struct Checker {
 impl Checker {
     pub fn new(checks: Checks, job: &Job) -> Self {
         let (buffers, graph, stalls, profile, tickets, ended) = Default::default();
-        let (kernel, blocks) = (job.kernel.name, job.blocks);
+        let (kernel, blocks) = (job.kernel.name, job.clusters());
         let shuffle = checks.seed.map_or((1, 0), |seed| {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut below = || random.u64(..u64::from(blocks));

@@ -1,0 +1,60 @@
+#include <cublasLt.h>
+#include <cuda_bf16.h>
+
+using bf16 = __nv_bfloat16;
+
+constexpr size_t WORKSPACE = 32 << 20;
+
+// The arguments are A, B, C, the bias, and then M, K and N. cuBLAS goes by columns, so it works on the transposes.
+static int product(PARAMETERS, cublasLtEpilogue_t epilogue) {
+    bytes = WORKSPACE;
+    if (!scratch) return 0;
+    static cublasLtHandle_t handle;
+    if (!handle) cublasLtCreate(&handle);
+    int m = NUMBER(4), k = NUMBER(5), n = NUMBER(6);
+    cublasLtMatmulDescOpaque_t operation;
+    cublasLtMatrixLayoutOpaque_t a, b, c;
+    cublasLtMatmulDescInit(&operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+    cublasLtMatmulDescSetAttribute(&operation, CUBLASLT_MATMUL_DESC_EPILOGUE, &epilogue, sizeof epilogue);
+    cublasLtMatmulDescSetAttribute(&operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, &arguments[3], sizeof(void*));
+    cublasLtMatrixLayoutInit(&a, CUDA_R_16BF, k, m, k);
+    cublasLtMatrixLayoutInit(&b, CUDA_R_16BF, n, k, n);
+    cublasLtMatrixLayoutInit(&c, CUDA_R_16BF, n, m, n);
+    float one = 1, zero = 0;
+    return cublasLtMatmul(handle, &operation, &one, POINTER(bf16, 1), &b, POINTER(bf16, 0), &a, &zero, POINTER(bf16, 2), &c,
+                          POINTER(bf16, 2), &c, nullptr, scratch, WORKSPACE, stream);
+}
+
+template <class T> int gemm(PARAMETERS) { return product(arguments, scratch, bytes, stream, CUBLASLT_EPILOGUE_DEFAULT); }
+EXPORT(gemm, bf16)
+
+template <class T> int gemm_fused(PARAMETERS) {
+    return product(arguments, scratch, bytes, stream, CUBLASLT_EPILOGUE_GELU_BIAS);
+}
+EXPORT(gemm_fused, bf16)
+
+struct alignas(16) Eight {
+    bf16 at[8];
+};
+
+__global__ void bias_gelu(Eight* c, const Eight* __restrict__ bias, int across) {
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    if (col >= across) return;
+    Eight* place = c + size_t(blockIdx.y) * across + col;
+    Eight values = *place, added = bias[col];
+#pragma unroll
+    for (int i = 0; i < 8; i++) {
+        float x = float(values.at[i]) + float(added.at[i]), t;
+        asm("tanh.approx.f32 %0, %1;" : "=f"(t) : "f"(x * (0.7978846f + 0.0356774f * x * x)));
+        values.at[i] = 0.5f * x * (1 + t);
+    }
+    *place = values;
+}
+
+template <class T> int gemm_then_gelu(PARAMETERS) {
+    if (int code = gemm<T>(arguments, scratch, bytes, stream); code || !scratch) return code;
+    int across = NUMBER(6) / 8;
+    bias_gelu<<<dim3((across + 255) / 256, NUMBER(4)), 256, 0, stream>>>(POINTER(Eight, 2), POINTER(Eight, 3), across);
+    return cudaGetLastError();
+}
+EXPORT(gemm_then_gelu, bf16)
