@@ -1,6 +1,7 @@
 //! The product of two 16-bit matrices on Hopper's tensor cores. Each block stays for many tiles of the result, so that
 //! the loads for one overlap the stores of the one before.
 
+use crate::tile::window;
 use crate::{Algorithms, Function, Result, check};
 use warpsafe::WholeGroups;
 use warpsafe::prelude::*;
@@ -105,8 +106,8 @@ fn gemm<
                 stages.next(|(a, b)| group.mma(&mut sums, a.part::<64, DEPTH>(group.index(), 0), b));
             }
             for piece in 0..COLS / PIECE {
-                let column = |col: usize| columns[(left + piece * PIECE + col).min(columns.len() - 1)];
-                outbox.send(&sums.columns::<PIECE>(piece).map_at(|(_, col), sum| epilogue(sum, column(col))));
+                let (own, pad) = (window(columns, left + piece * PIECE, PIECE), columns[0]);
+                outbox.send(&sums.columns::<PIECE>(piece).map_columns(|col| own.get_or(col, pad), *epilogue));
             }
         });
     });

@@ -51,5 +51,11 @@ pub fn divide(module: &Module, request: &Request, entry: Value) {
         entry.add_attribute(Position::Function, Attribute::Text(MIN_BLOCKS, &request.min_blocks.to_string()));
         report.into_iter().for_each(always_inline);
         module.run("always-inline,globaldce", None);
+        // With a `trap` in reach, ptxas 13.0 keeps the consumers within `start`. A fault ends the launch as well.
+        for trap in module.calls_to("llvm.trap") {
+            let fault = "{ .reg .b64 null; mov.b64 null, 0; st.volatile.global.b32 [null], 0; }";
+            own_assembly(&Builder::before(trap), module.void(), fault, "", &[], true);
+            trap.erase();
+        }
     }
 }

@@ -78,6 +78,20 @@ where
         Self::from_fn(|i| change(place_of_sum::<C, O>(i), self.sums[i]))
     }
 
+    /// `change(sum, of_column(its column))` for each sum. Two rows share each call of `of_column`.
+    #[inline]
+    pub fn map_columns<V: Copy>(&self, of_column: impl Fn(usize) -> V, mut change: impl FnMut(f32, V) -> f32) -> Self {
+        let (mut mapped, mut pair) = (*self, 0);
+        while pair < self.sums.len() / 2 {
+            let upper = pair / 2 * 4 + pair % 2;
+            let value = of_column(place_of_sum::<C, O>(upper).1);
+            mapped.sums[upper] = change(self.sums[upper], value);
+            mapped.sums[upper + 2] = change(self.sums[upper + 2], value);
+            pair += 1;
+        }
+        mapped
+    }
+
     /// `change(sum, the value for its row)` for each sum.
     #[inline]
     pub fn map_rows(&self, rows: &PerRow<R, O>, mut change: impl FnMut(f32, f32) -> f32) -> Self {
