@@ -30,6 +30,14 @@ impl Block {
         }
     }
 
+    /// Erases it, and has its predecessors go to `other`, which must have no phis.
+    pub fn replace_with(self, other: Block) {
+        unsafe {
+            LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(self.0), LLVMBasicBlockAsValue(other.0));
+            LLVMDeleteBasicBlock(self.0);
+        }
+    }
+
     /// Tells its phis that the edge from `old` now comes from `new`.
     pub fn replace_predecessor(self, old: Block, new: Block) {
         for phi in self.phis() {

@@ -15,6 +15,7 @@ mod names;
 mod narrow;
 mod occupancy;
 mod options;
+mod overflows;
 mod primitives;
 mod registers;
 mod strides;
@@ -62,6 +63,7 @@ pub fn run(
     roots::reveal(module, Value::is_constant);
     unroll::around_arrays(module, machine);
     checks::hoist(module);
+    overflows::merge(module);
     unroll::of_known_length(module, machine);
     // The second round works on accesses whose spaces are known, and on the loops that the first unrolled.
     module.run("default<O3>", Some(machine));
