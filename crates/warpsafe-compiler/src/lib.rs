@@ -66,7 +66,8 @@ pub fn compile(program: &Program, architectures: &Architectures, earlier: &[u8])
         }
     }
     let kept = |unit: &Unit| known.get(&unit.part.digest).or(known.get(&unit.part.digest_with_lines));
-    let results = parallel::map(&units, |unit| {
+    let size = |unit: &Unit| unit.part.bitcode.len();
+    let results = parallel::map(&units, size, |unit| {
         kept(unit)
             .is_none()
             .then(|| kernel::compile(&unit.part.bitcode, architectures, program.foreign.as_ref()))

@@ -23,7 +23,10 @@ pub fn parts(bitcode: &[u8], requests: Range<usize>) -> Vec<Part> {
     let size = requests.len().div_ceil(WAYS);
     let groups: Vec<_> =
         requests.clone().step_by(size).map(|start| start..requests.end.min(start + size)).collect();
-    parallel::map(&groups, |group| group_of(bitcode, group.clone())).into_iter().flatten().collect()
+    parallel::map(&groups, Range::len, |group| group_of(bitcode, group.clone()))
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn group_of(bitcode: &[u8], requests: Range<usize>) -> Vec<Part> {
