@@ -4,10 +4,10 @@ use super::invocation::Invocation;
 use super::process::Process;
 use super::{Result, at, embed, output_of, workspace};
 use serde_json::Value;
-use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, thread};
 use warpsafe_compiler::is_fetched;
 
 pub struct Package {
@@ -44,6 +44,10 @@ impl Package {
             .and_then(|path| path.file_name().zip(path.parent()))
             .ok_or("OUT_DIR is not in a target directory")?;
         let manifest = PathBuf::from(variable("CARGO_MANIFEST_PATH")?);
+        // It answers while cargo does.
+        let mut rustc = Command::new(variable("RUSTC")?);
+        let sysroot =
+            thread::spawn(move || output_of(rustc.arg("--print=sysroot")).map_err(|error| error.to_string()));
         // What cargo fetches belongs to no workspace around it.
         let metadata = if is_fetched(&manifest.with_file_name("")) {
             Value::Null
@@ -69,7 +73,7 @@ impl Package {
             target: variable("TARGET")?,
             profile_directory: profile_directory.display().to_string(),
             ptx_directory: target_directory.join("warpsafe"),
-            sysroot: output_of(Command::new(variable("RUSTC")?).arg("--print=sysroot"))?.into(),
+            sysroot: sysroot.join().expect("it does not panic")?.into(),
             out,
             workspace,
             metadata,

@@ -1,6 +1,6 @@
 //! The bitcode in a link's inputs, and which piece defines each symbol.
 
-use crate::Program;
+use crate::{Program, parallel};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
 use rustc_hash::FxHashMap;
@@ -19,7 +19,7 @@ pub fn read(program: &Program) -> io::Result<Vec<File>> {
             fs::read(path).map_err(|error| io::Error::other(format!("{}: {error}", path.display())))?;
         Ok(File { bytes, in_sysroot: path.starts_with(&program.sysroot) })
     };
-    program.inputs.iter().map(read).collect()
+    parallel::map(&program.inputs, |_| 0, read).into_iter().collect()
 }
 
 struct Member<'a> {

@@ -9,8 +9,8 @@ mod stand_ins;
 pub use replace::RUST_CUDA;
 pub use sites::read_location;
 
-use crate::Program;
 use crate::llvm::{Context, Linkage, Module, Value};
+use crate::{Program, parallel};
 use library::Library;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -36,10 +36,11 @@ pub fn units(program: &Program) -> io::Result<Vec<Unit>> {
     let files = library::read(program)?;
     let (library, context) = (Library::new(&files)?, Context::new());
     let module = context.empty_module();
-    for bitcode in library.outside_sysroot() {
-        if context.skim(bitcode).function(Marker::Kernel.symbol()).is_some() {
-            link(&module, context.read(bitcode), Linkage::LLVMWeakODRLinkage);
-        }
+    let with_requests =
+        |&bitcode: &_| Context::new().skim(bitcode).function(Marker::Kernel.symbol()).map(|_| bitcode);
+    let members = Vec::from_iter(library.outside_sysroot());
+    for bitcode in parallel::map(&members, |bitcode| bitcode.len(), with_requests).into_iter().flatten() {
+        link(&module, context.read(bitcode), Linkage::LLVMWeakODRLinkage);
     }
     let requests: Vec<_> =
         module.calls_to(Marker::Kernel.symbol()).into_iter().map(Value::function).collect();
