@@ -1,5 +1,8 @@
 //! Compiles the kernels to PTX.
 
 fn main() {
-    warpsafe_build::build();
+    // They take a minute, and Clippy does not read them.
+    if !cfg!(clippy) {
+        warpsafe_build::build();
+    }
 }
