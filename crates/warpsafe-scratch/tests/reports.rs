@@ -48,7 +48,11 @@ fn an_indexed_array_is_warned_of_at_its_line() {
     project.edit("src/main.rs", "#[kernel]\n\n\n", "#[kernel(allow_local_memory)]\n");
     let stderr = project.cargo("build").succeeds().stderr;
     assert!(!stderr.contains("W0011"), "{stderr}");
-    assert!(report(&project, "warned_lookup").contains("\nlocal bytes: 64\n"));
+    let report = report(&project, "warned_lookup");
+    assert!(
+        report.contains("\nlocal bytes: 64\n") && report.contains("\nregisters: counted only"),
+        "{report}"
+    );
 }
 
 #[test]
@@ -88,6 +92,7 @@ fn the_report_counts_what_is_left() {
         lookup.contains("shared bytes: 0\nlocal bytes: 64\nbarriers: 0\ngeneric accesses: 0\n"),
         "{lookup}"
     );
+    assert!(!lookup.contains("registers: counted only"), "{lookup}");
     assert!(lookup.ends_with(&format!("checks left: 1\n    src/main.rs:{line}:21\n")), "{lookup}");
     assert!(both.contains("shared bytes: 128\nlocal bytes: 0\nbarriers: 1\ngeneric accesses: 1\n"), "{both}");
 }

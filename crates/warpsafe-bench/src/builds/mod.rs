@@ -64,13 +64,16 @@ pub fn run() -> Result<Vec<Row>> {
     project.use_algorithms();
     project.write("twin.cu", include_str!("totals.cu"));
     project.cargo("build").succeeds();
-    let change = |old: &str| {
+    project.cargo("build --release").succeeds();
+    let change = |old: &str, command| {
         edits.set(edits.get() + 1);
         project.edit("src/main.rs", old, &format!("{old} + {}", edits.get()));
-        Ok(clock(|| project.cargo("build").succeeds()))
+        Ok(clock(|| project.cargo(command).succeeds()))
     };
     let [closure, host_code, cub] =
-        timing::once_each([&mut || change("x * x"), &mut || change("..4"), &mut || nvcc(&[])])?;
+        timing::once_each([&mut || change("x * x", "build"), &mut || change("..4", "build"), &mut || nvcc(&[])])?;
+    let [optimised, cub_optimised] =
+        timing::once_each([&mut || change("x * x", "build --release"), &mut || nvcc(&["-O3"])])?;
 
     let row = |case: &str, ours_us, peer, peer_us| Row {
         suite: "builds",
@@ -88,6 +91,7 @@ pub fn run() -> Result<Vec<Row>> {
         row("one edit among 200", one, "200", many),
         row("reduce and scan: edit their closure", closure, "nvcc", cub),
         row("reduce and scan: edit the host's code", host_code, "nvcc", cub),
+        row("reduce and scan: edit their closure, in release", optimised, "nvcc", cub_optimised),
     ])
 }
 

@@ -7,18 +7,21 @@ pub use local_arrays::local_arrays;
 
 use crate::lower::Checks;
 use crate::prepare::Request;
-use std::thread;
+use std::{env, thread};
 
 const ACCESSES: [&str; 4] = ["ld", "st", "atom", "red"];
 const SPACES: [&str; 5] = ["global", "shared", "local", "param", "const"];
+const NOT_COUNTED: &str = "registers: counted only without debug assertions, as under `--release`\n";
 
 /// One `name: value` to a line, and then the places of the checks.
 /// The checks in another back end's code are not known.
 pub fn costs(request: &Request, shared_bytes: u64, checks: Option<&Checks>, ptx: &str) -> String {
     let target = warpsafe_abi::image::target(ptx);
+    // A debug build's own checks take registers, so its count says nothing of the kernel that is timed.
+    let is_debug = checks.is_some() && env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some();
     // ptxas takes the longest, so the counting goes on beside it.
     let (usage, (barriers, generic), local_bytes) = thread::scope(|scope| {
-        let usage = scope.spawn(|| ptxas::usage(ptx, target));
+        let usage = scope.spawn(|| if is_debug { NOT_COUNTED.into() } else { ptxas::usage(ptx, target) });
         let (counts, local_bytes) = (count(ptx), ptx.lines().filter_map(local_bytes).sum::<u64>());
         (usage.join().expect("it does not panic"), counts, local_bytes)
     });

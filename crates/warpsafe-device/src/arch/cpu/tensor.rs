@@ -27,6 +27,7 @@ pub fn has(_: Feature) -> bool {
     true
 }
 
+#[cfg_attr(not(feature = "half"), allow(dead_code))]
 #[inline]
 pub fn pack(_: Kind, _: f32, _: f32) -> Option<u32> {
     None

@@ -198,6 +198,7 @@ pub unsafe fn load_matrices(row: SharedAddress, transposes: bool) -> [u32; 4] {
 }
 
 /// Two numbers, rounded to 16 bits each, if one instruction can do that.
+#[cfg_attr(not(feature = "half"), allow(dead_code))]
 #[inline]
 pub fn pack(kind: Kind, low: f32, high: f32) -> Option<u32> {
     let mut word = 0;
