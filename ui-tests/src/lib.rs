@@ -49,6 +49,9 @@ mod shared {}
 #[doc = include_str!("../../book/src/speed.md")]
 mod speed {}
 
+#[doc = include_str!("../../book/src/tensor.md")]
+mod tensor {}
+
 #[doc = include_str!("../../book/src/together.md")]
 mod together {}
 

@@ -15,6 +15,8 @@ fn the_environment_overrides_the_architecture_in_the_build_script() {
     choose_architecture(&project, "sm_90");
     assert_eq!(target("sm_80"), "sm_80");
     assert_eq!(target(""), "sm_90");
+    assert_eq!(target("sm_90a, sm_80"), "sm_80");
+    assert!(project.ptx("arch_reverse.2").contains(".target sm_90a"));
 }
 
 #[test]
@@ -28,6 +30,10 @@ fn a_bad_architecture_is_refused_with_the_choices() {
     expect("hopper", project.cargo("build").env("WARPSAFE_ARCH", "hopper").fails().stderr);
     choose_architecture(&project, "sm_35");
     expect("sm_35", project.cargo("build").fails().stderr);
+    project.edit("build.rs", "sm_35", "sm_75");
+    project.edit("src/main.rs", "#[kernel]", "#[kernel(architecture = \"sm_80,sm_91\")]");
+    let stderr = project.cargo("build").fails().stderr;
+    assert!(stderr.contains("W0013") && stderr.contains("\"sm_91\" is not a supported"), "{stderr}");
 }
 
 fn choose_architecture(project: &Project, name: &str) {

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release};
 use warpsafe::prelude::*;
+use warpsafe::tensor::{Swizzled, TensorMap};
 use warpsafe::{Checks, Error};
 
 const IMPATIENT: Checks = Checks { seed: None, sample: None, patience: 1 << 14 };
@@ -245,4 +246,73 @@ fn a_sample_checks_some_blocks_and_runs_all() -> Result<(), Error> {
     };
     assert!(device.launch(overlap, size, (&mut out,)).unwrap_err().to_string().contains("data race"));
     Ok(())
+}
+
+#[test]
+fn a_warpgroup_and_a_cluster_order_their_own_threads() {
+    let read_neighbour = |distance: usize, wait: fn(Cluster<2, 256>)| {
+        move |cluster: Cluster<2, 256>, out: Output<[u32]>| unsafe {
+            let (out, GridIndex(i)) = (out.into_raw(), cluster.block().grid().thread());
+            out.add(i).write(1);
+            wait(cluster);
+            out.add(i ^ distance).read();
+        }
+    };
+    expect!([], 2, 512, read_neighbour(64, |cluster| unsafe { cluster.block().warpgroup().barrier() }));
+    expect!(
+        ["data race"],
+        2,
+        512,
+        read_neighbour(128, |cluster| unsafe { cluster.block().warpgroup().barrier() })
+    );
+    expect!([], 4, 1024, read_neighbour(256, |cluster| unsafe { cluster.barrier() }));
+    expect!(["data race"], 4, 1024, read_neighbour(512, |cluster| unsafe { cluster.barrier() }));
+}
+
+#[test]
+fn a_pointer_into_a_stage_is_good_for_its_step_alone() -> Result<(), Error> {
+    type Row = Tile<u32, 1, 32>;
+    /// Reads the first stage again, when it may be filling for the third step.
+    #[kernel]
+    fn late(block: Block<256>, a: TensorMap<Row>, is_wrong: bool) {
+        block.pipeline::<2, _>(3, |row| a.tile(row, 0)).in_roles(|_, stages| {
+            let first = stages.next(|row| (row.as_raw(), unsafe { row.as_raw().read() })).0;
+            if is_wrong {
+                unsafe { first.read() };
+            }
+        });
+    }
+    /// Reads the second stage, whose copy nothing has waited for. Stages are 1024 bytes apart.
+    #[kernel]
+    fn early(block: Block<64>, a: Global<Matrix<u32>>, is_wrong: bool) {
+        block.pipeline::<2, _>(2, |row| a.window::<Row>(row, 0)).run(|stages| {
+            stages.next(|row| unsafe { row.as_raw().add(256 * usize::from(is_wrong)).read() });
+        });
+    }
+    for seed in [None].into_iter().chain((0..6).map(Some)) {
+        let device = Device::checked_with(Checks { seed, ..IMPATIENT });
+        let a = device.zeros::<u32>(96)?.into_matrix(3, 32)?;
+        device.launch(late, Launch::Blocks(1), (&a, false))?;
+        device.launch(early, Launch::Blocks(1), (&a, false))?;
+        let late = device.launch(late, Launch::Blocks(1), (&a, true)).unwrap_err().to_string();
+        let early = device.launch(early, Launch::Blocks(1), (&a, true)).unwrap_err().to_string();
+        assert!(late.contains("data race"), "{late}");
+        assert!(early.contains("data race") || early.contains("uninitialised"), "{early}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_product_that_some_warps_miss_is_reported() {
+    let multiply = |warps: usize| {
+        move |block: Block<128>, _: Output<[u32]>| {
+            let tile = block.shared::<Swizzled<f32, 64, 8>>(|_| 1.0);
+            let tile = block.sync(&tile);
+            if block.warp().index() < warps {
+                block.warpgroup().product(tile, tile.transposed());
+            }
+        }
+    };
+    expect!([], 1, 1, multiply(4));
+    expect!(["warpgroup"], 1, 1, multiply(3));
 }

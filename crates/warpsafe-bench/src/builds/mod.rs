@@ -71,7 +71,9 @@ pub fn run() -> Result<Vec<Row>> {
         Ok(clock(|| project.cargo(command).succeeds()))
     };
     let [closure, host_code, cub] =
-        timing::once_each([&mut || change("x * x", "build"), &mut || change("..4", "build"), &mut || nvcc(&[])])?;
+        timing::once_each([&mut || change("x * x", "build"), &mut || change("..4", "build"), &mut || {
+            nvcc(&[])
+        }])?;
     let [optimised, cub_optimised] =
         timing::once_each([&mut || change("x * x", "build --release"), &mut || nvcc(&["-O3"])])?;
 

@@ -80,7 +80,11 @@ where
 
     /// `change(sum, of_column(its column))` for each sum. Two rows share each call of `of_column`.
     #[inline]
-    pub fn map_columns<V: Copy>(&self, of_column: impl Fn(usize) -> V, mut change: impl FnMut(f32, V) -> f32) -> Self {
+    pub fn map_columns<V: Copy>(
+        &self,
+        of_column: impl Fn(usize) -> V,
+        mut change: impl FnMut(f32, V) -> f32,
+    ) -> Self {
         let (mut mapped, mut pair) = (*self, 0);
         while pair < self.sums.len() / 2 {
             let upper = pair / 2 * 4 + pair % 2;

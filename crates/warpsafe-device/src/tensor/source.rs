@@ -134,7 +134,9 @@ impl<S: Staged, const N: usize> Size for Rooms<S, N> {
 macro_rules! tuples {
     ($(($($S:ident $index:tt),*))*) => {$(
         impl<$($S: Sources),*> Sealed for ($($S,)*) {}
+        #[diagnostic::do_not_recommend]
         impl<$($S: ForBlock),*> ForBlock for ($($S,)*) {}
+        #[diagnostic::do_not_recommend]
         impl<O, $($S: ForProducer<O>),*> ForProducer<O> for ($($S,)*) {}
 
         impl<$($S: Sources),*> Sources for ($($S,)*) {

@@ -5,10 +5,11 @@ use super::swizzled::CHUNK_BYTES;
 use super::{ForBlock, Source, Sources, Staged};
 use crate::arch::tensor::{IS_HARDWARE, Peers, copy_chunk, needs};
 use crate::arch::{self, Address, GlobalAddress, note};
+use crate::index::Position;
 use crate::sealed::Sealed;
 use crate::shape::Rectangle;
 use crate::view::View;
-use crate::{Bits, Global, Local, Matrix, Plane, bits};
+use crate::{Bits, Global, GlobalIndex, Local, Matrix, Plane, bits};
 use core::marker::PhantomData;
 use warpsafe_abi::Feature;
 
@@ -35,9 +36,14 @@ impl<'a, T: Plane<Elem: Bits> + ?Sized> Global<'a, T> {
 impl<'a, T: Bits> Global<'a, [T]> {
     /// The `N` elements from `start` on.
     #[inline]
-    pub fn window<const N: usize>(self, start: usize) -> Window<'a, [T; N]> {
-        let (start, row) =
-            (start.min(self.len()), const { Rectangle::new(1, N, 0).expect("it fits in shared memory") });
+    pub fn window<const N: usize>(
+        self,
+        start: impl GlobalIndex<[T], One: Position<[T]>>,
+    ) -> Window<'a, [T; N]> {
+        let (start, row) = (
+            Position::offset(start.one(), self.len()).min(self.len()),
+            const { Rectangle::new(1, N, 0).expect("it fits in shared memory") },
+        );
         Window { view: self.view.part(start, row.cut(1, N.min(self.len() - start))), borrow: PhantomData }
     }
 }

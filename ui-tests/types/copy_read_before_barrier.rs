@@ -1,0 +1,12 @@
+//! Each thread has waited for its own part of the copy, but reads that of another.
+
+use warpsafe::prelude::*;
+
+#[kernel(architecture = "sm_80")]
+fn reverse(block: Block<64>, input: Global<[f32]>, out: Output<[f32]>) {
+    let (start, out) = out.chunk(block, 256);
+    let tile = block.copy(input.window::<256>(start));
+    out.fill(|i| tile[255 - i]);
+}
+
+fn main() {}

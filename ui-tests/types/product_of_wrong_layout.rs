@@ -1,0 +1,17 @@
+//! `wgmma` cannot transpose tf32, so it would read the rows of B as its columns.
+
+use warpsafe::prelude::*;
+use warpsafe::tensor::{Accumulator, Swizzled};
+
+#[kernel(architecture = "sm_90a")]
+fn multiply(block: Block<128>, a: Global<Matrix<f32>>, b: Global<Matrix<f32>>, c: Output<Matrix<f32>>) {
+    let group = block.warpgroup();
+    let a = block.copy(a.window::<Swizzled<f32, 64, 32>>(0, 0));
+    let b = block.copy(b.window::<Swizzled<f32, 32, 64>>(0, 0));
+    let (a, b) = block.sync((&a, &b));
+    let mut sums = Accumulator::zero(group);
+    group.mma(&mut sums, a, b);
+    c.tile::<64, 64, _>(group).1.store(&sums);
+}
+
+fn main() {}
