@@ -5,7 +5,7 @@ use warpsafe::tensor::TensorMap;
 
 #[kernel(architecture = "sm_90")]
 fn first_column(block: Block<32>, a: TensorMap<Tile<f32, 32, 32, 1>>, out: Output<[f32]>) {
-    out.fill(|_| block.thread() as f32);
+    _ = (block, a, out);
 }
 
 fn main() {}

@@ -5,10 +5,15 @@ use crate::tile::window;
 use crate::{Algorithms, Function, Result, check};
 use warpsafe::WholeGroups;
 use warpsafe::prelude::*;
-use warpsafe::tensor::{Accumulator, Half, Swizzled, TensorMap, TensorMapMut};
+use warpsafe::tensor::{Accumulator, Factor, Half, Swizzled, TensorMap, TensorMapMut};
 
-/// The depth of a stage: one swizzle wide.
-const DEPTH: usize = 64;
+/// An H100's. The order of adding follows from it, and so must not depend on the device.
+const PROCESSORS: usize = 132;
+/// The sides of the smallest tile, and the depth of its stages.
+const SMALL: usize = 64;
+const DEEP: usize = 128;
+/// Sums are cut into parts only if each has this depth.
+const MIN_PART: usize = 1024;
 
 impl Algorithms<'_> {
     /// Sets `c` to the product of `a` and `b`, which are `f16` or `bf16`. The sums are `f32`, and are rounded once.
@@ -21,7 +26,7 @@ impl Algorithms<'_> {
         b: &Buffer<Matrix<T>>,
         c: &mut Buffer<Matrix<T>>,
     ) -> Result {
-        self.gemm_fused(a, b, &*self.scratch::<[u8; 0]>(b.cols())?, |sum, _| sum, c)
+        self.gemm_fused(a, b, &*self.scratch::<Nothing>(b.cols())?, unchanged, c)
     }
 
     /// As [`gemm`](Self::gemm), but each element is `epilogue(sum, columns[j])`, where `j` is its column.
@@ -40,25 +45,63 @@ impl Algorithms<'_> {
         check::sides("b", b, (a.cols(), b.cols()))?;
         check::sides("c", c, (a.rows(), b.cols()))?;
         check::length("columns", columns, b.cols(), "b")?;
-        let processors = self.device.properties().processors;
-        let band: usize = std::env::var("BAND").map_or(16, |it| it.parse().unwrap());
-        macro_rules! launch {
-            ($blocks:literal, $threads:literal, $rows:literal, $cols:literal, $piece:literal, $stages:literal, $depth:literal) => {{
-                let stacks = c.rows().div_ceil($blocks * $rows) * c.cols().div_ceil($cols);
-                let size = Launch::Blocks(stacks.min(processors.div_ceil($blocks)) * $blocks);
-                let kernel = gemm::<$blocks, $threads, $rows, $cols, $piece, $stages, $depth, T, E, _>;
-                self.device.launch(kernel, size, (a, b, columns, epilogue, band, c))
+        let knob = |name| std::env::var(name).ok().map(|it| it.parse::<usize>().unwrap()); // TUNE
+        let band = knob("BAND").unwrap_or(16); // TUNE
+        macro_rules! multiply {
+            ([$blocks:expr, $threads:expr, $rows:expr, $cols:expr, $($more:expr),*], $cut:expr, $columns:expr, $epilogue:expr, $c:expr) => {{
+                let stacks = $c.rows().div_ceil($blocks * $rows) * $c.cols().div_ceil($cols);
+                let blocks = stacks.min(self.device.properties().processors.div_ceil($blocks)) * $blocks;
+                let kernel = gemm::<$blocks, $threads, $rows, $cols, $($more,)* T, _, _, _>;
+                self.device.launch(kernel, Launch::Blocks(blocks), (a, b, $cut, $columns, $epilogue, band, $c))
             }};
         }
-        match std::env::var("V").map_or(0, |it| it.parse().unwrap()) {
-            0 => launch!(2, 384, 128, 256, 128, 4, 64),
-            1 => launch!(2, 384, 128, 256, 256, 3, 64),
-            2 => launch!(1, 384, 128, 256, 128, 4, 64),
-            3 => launch!(1, 384, 128, 128, 128, 6, 64),
-            4 => launch!(1, 256, 64, 64, 64, 6, 128),
-            _ => launch!(1, 256, 64, 32, 32, 8, 128),
+        let (m, k, n) = (a.rows(), a.cols(), b.cols());
+        let tiles = |rows: usize, cols: usize| m.div_ceil(rows) * n.div_ceil(cols);
+        let parts =
+            knob("PARTS").unwrap_or((PROCESSORS / tiles(SMALL, SMALL).max(1)).min(k / MIN_PART).max(1));
+        let cut = Cut { rows: m.next_multiple_of(SMALL), steps: k.div_ceil(parts * DEEP) };
+        if parts > 1 {
+            let mut sums = self.scratch_matrix::<f32>(parts * cut.rows, n.next_multiple_of(SMALL))?;
+            let nothing = self.scratch::<Nothing>(n)?;
+            multiply!([1, 256, SMALL, SMALL, SMALL, 6, DEEP], Some(cut), &*nothing, unchanged, &mut *sums)?;
+            return self.device.launch(
+                add_parts,
+                c.tiles(4, SMALL),
+                (&*sums, cut.rows, columns, epilogue, c),
+            );
+        }
+        // A tile's time goes with its arithmetic if it is large, and with its loads if it is small.
+        let time = |tiles: usize, each: usize| tiles.div_ceil(PROCESSORS) * each;
+        let times = [
+            time(2 * tiles(256, 256), 16),
+            time(tiles(128, 128), 10),
+            time(tiles(64, 128), 7),
+            time(tiles(SMALL, SMALL), 5),
+        ];
+        match knob("V").or((0..times.len()).min_by_key(|&i| times[i])) {
+            Some(0) => multiply!([2, 384, 128, 256, 128, 4, 64], None, columns, epilogue, c),
+            Some(1) => multiply!([1, 384, 128, 128, 128, 6, 64], None, columns, epilogue, c),
+            Some(2) => multiply!([1, 256, 64, 128, 128, 4, DEEP], None, columns, epilogue, c),
+            Some(4) => multiply!([2, 384, 128, 256, 256, 3, 64], None, columns, epilogue, c),
+            Some(5) => multiply!([1, 384, 128, 256, 128, 4, 64], None, columns, epilogue, c),
+            Some(6) => multiply!([2, 384, 128, 256, 64, 4, 64], None, columns, epilogue, c),
+            Some(7) => multiply!([2, 384, 128, 128, 128, 6, 64], None, columns, epilogue, c),
+            _ => multiply!([1, 256, SMALL, SMALL, SMALL, 6, DEEP], None, columns, epilogue, c),
         }
     }
+}
+
+type Nothing = [u8; 0];
+
+fn unchanged(sum: f32, _: Nothing) -> f32 {
+    sum
+}
+
+/// Each sum is cut into parts of so many `steps`. Each part's result starts so many `rows` below the last one's.
+#[derive(Clone, Copy, DeviceCopy)]
+struct Cut {
+    rows: usize,
+    steps: usize,
 }
 
 // ANCHOR: kernel
@@ -71,32 +114,35 @@ fn gemm<
     const PIECE: usize,
     const STAGES: usize,
     const DEPTH: usize,
-    T,
-    E,
-    F,
+    T: Half,
+    U: Factor,
+    E: DeviceCopy,
+    F: Fn(f32, E) -> f32 + Function,
 >(
     cluster: Cluster<BLOCKS, THREADS>,
     a: TensorMap<Swizzled<T, ROWS, DEPTH>>,
     b: TensorMap<Swizzled<T, DEPTH, COLS>>,
+    cut: Option<Cut>,
     columns: Global<[E]>,
     epilogue: Closure<F>,
     band: usize,
-    c: TensorMapMut<Swizzled<T, 64, PIECE>>,
+    c: TensorMapMut<Swizzled<U, 64, PIECE>>,
 ) where
-    T: Half,
-    E: DeviceCopy,
-    F: Fn(f32, E) -> f32 + Function,
     Cluster<BLOCKS, THREADS>: WholeGroups,
 {
-    let (tiles, depth) = (c.deal::<ROWS, COLS>(cluster, band), a.cols());
-    let (order, steps) = (tiles.order(), depth.div_ceil(DEPTH));
-    let (mut turn, mut k, mut corner) = (0, depth, (0, 0));
+    let tiles = c.deal::<ROWS, COLS>(cluster, band);
+    let (order, steps) = (tiles.order(), cut.map_or(a.cols().div_ceil(DEPTH), |cut| cut.steps));
+    let (mut turn, mut step, (mut row, mut col), mut first) = (0, steps, (0, 0), 0);
     let sources = |_| {
-        if k >= depth {
-            (corner, turn, k) = (order.corner(turn), turn + 1, 0);
+        if step == steps {
+            ((row, col), turn, step) = (order.corner(turn), turn + 1, 0);
+            if let Some(cut) = cut {
+                (row, first) = (row % cut.rows, row / cut.rows * steps);
+            }
         }
-        k += DEPTH;
-        (a.tile(corner.0, k - DEPTH), b.tile(k - DEPTH, corner.1).multicast())
+        let k = (first + step) * DEPTH;
+        step += 1;
+        (a.tile(row, k), b.tile(k, col).multicast())
     };
     cluster.pipeline::<STAGES, _>(order.len() * steps, sources).in_roles(|group, stages| {
         tiles.store(group, |(_, left), mut outbox| {
@@ -113,3 +159,20 @@ fn gemm<
     });
 }
 // ANCHOR_END: kernel
+
+#[kernel(architecture = "sm_90a")]
+fn add_parts<T: Half, E: DeviceCopy, F: Fn(f32, E) -> f32 + Function>(
+    block: Block<256>,
+    sums: Global<Matrix<f32>>,
+    rows: usize,
+    columns: Global<[E]>,
+    epilogue: Closure<F>,
+    c: Output<Matrix<T>>,
+) {
+    let ((top, left), c) = c.tile::<4, SMALL, _>(block);
+    c.fill(|(row, col)| {
+        let parts =
+            (0..sums.rows() / rows).map(|part| sums.get_or((part * rows + top + row, left + col), 0.0));
+        T::from_f32(epilogue(parts.sum(), columns[left + col]))
+    });
+}

@@ -21,12 +21,16 @@ impl<'a> Binder<'a> {
         self.accesses.add(self.device, Access::of(matrix, is_write))?;
         let (element_bytes, mut address, mut extent) =
             (size_of::<S::Elem>(), matrix.address(), matrix.extent);
+        // A store writes the whole of a row's last 16 bytes, and so would change what lies beyond it.
+        let stored_bytes = if is_write { extent.cols() * element_bytes } else { 0 };
         if matrix.is_empty() {
             // A map has at least one element, and all that lies outside a matrix reads as zero.
             let zeros = self.device.zeros::<u8>(ROW_ALIGN)?;
             self.accesses.add(self.device, Access::of(&zeros, is_write).keep())?;
             address = zeros.address();
-        } else if !(address as usize | (extent.pitch() * element_bytes)).is_multiple_of(ROW_ALIGN) {
+        } else if !(address as usize | (extent.pitch() * element_bytes) | stored_bytes)
+            .is_multiple_of(ROW_ALIGN)
+        {
             (address, extent) = self.padded(matrix.as_bytes(), extent, element_bytes, is_write)?;
         }
         let (rows, cols, pitch) = match matrix.is_empty() {

@@ -10,7 +10,7 @@ use warpsafe_tensor::gemm;
 /// Rows, depth and columns.
 type Sides = (usize, usize, usize);
 
-const SMALL: &[Sides] = &[(0, 8, 8), (8, 8, 0), (3, 0, 5), (1, 1, 1), (70, 130, 37)];
+const SMALL: &[Sides] = &[(0, 8, 8), (8, 8, 0), (3, 0, 5), (1, 1, 1), (70, 130, 37), (3, 2050, 5)];
 const LARGE: &[Sides] = &[
     (128, 64, 256),
     (16, 4096, 1024),
@@ -19,6 +19,8 @@ const LARGE: &[Sides] = &[
     (1500, 136, 1100),
     (4100, 200, 4360),
     (9000, 24, 40),
+    (1000, 136, 1000),
+    (100, 9000, 150),
 ];
 
 struct Problem<T: Bits> {

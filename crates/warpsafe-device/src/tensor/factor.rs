@@ -36,7 +36,12 @@ pub trait Factor: Scalar {
     message = "`{Self}` is not a 16-bit float",
     note = "sums lie in the registers as `f16` and `bf16` do, but not as tf32: pass those through shared memory"
 )]
-pub trait Half: Factor {}
+pub trait Half: Factor {
+    /// The nearest to `value`.
+    fn from_f32(value: f32) -> Self {
+        Self::round([value; 2])[0]
+    }
+}
 
 impl Factor for f32 {
     const KIND: Kind = Kind::Tf32;
