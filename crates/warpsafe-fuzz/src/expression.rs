@@ -78,8 +78,8 @@ impl Writer {
     fn leaf(&mut self, ty: Type, level: Level) -> String {
         let position =
             match self.pick(&[level, level, level.min(Level::Warp), level.min(Level::Block), Level::Grid]) {
-                Level::Grid => "seed as usize % 199",
-                Level::Block => "block.index()",
+                Level::Grid | Level::Cluster => "seed as usize % 199",
+                Level::Block | Level::Group => "block.index()",
                 Level::Warp => self.pick(&[
                     "warp.index()",
                     "block.grid().thread().0 / 32",

@@ -145,9 +145,9 @@ impl<'a> Block<'a> {
 
     /// The body of a fiber: `only` one thread, or all that have not started.
     pub fn run_threads(&self, only: Option<u32>, yielder: &Yielder<(), Wait>) {
-        let thread = only.unwrap_or(self.progress.started.get());
-        let index = thread % self.grid.job.block_threads;
-        self.resume_as(thread - index, Thread::new(index), yielder);
+        let first = only.map_or(0, |thread| thread - thread % self.grid.job.block_threads);
+        let index = only.unwrap_or(self.progress.started.get()) - first;
+        self.resume_as(first, Thread::new(index), yielder);
         // SAFETY: the launch vouches for the arguments.
         unsafe { (self.grid.job.enter)(self.grid.job.arguments, &self.progress, &self.opening.borrow()) };
     }
