@@ -28,6 +28,9 @@ mod local_memory {}
 #[doc = include_str!("../../book/src/first-kernel.md")]
 mod first_kernel {}
 
+#[doc = include_str!("../../book/src/gemm.md")]
+mod gemm {}
+
 #[doc = include_str!("../../book/src/graphs.md")]
 mod graphs {}
 

@@ -20,10 +20,11 @@ fn all_rust_is_a_doc_test_or_a_lesson() {
         }
         for include in text.split("{{#include ").skip(1) {
             let file = include.split([':', '}']).next().unwrap();
-            let is_tested = ["../ui-tests/", "/tests/foreign/book/", "../examples/"]
-                .iter()
-                .any(|part| file.contains(part))
-                && path.with_file_name(file).exists();
+            let is_tested =
+                ["../ui-tests/", "/tests/foreign/book/", "../examples/", "../crates/warpsafe-algo/"]
+                    .iter()
+                    .any(|part| file.contains(part))
+                    && path.with_file_name(file).exists();
             assert!(is_tested, "{page}: {file} is not a file that is tested");
         }
     }

@@ -14,6 +14,8 @@ const SMALL: usize = 64;
 const DEEP: usize = 128;
 /// Sums are cut into parts only if each has this depth.
 const MIN_PART: usize = 1024;
+/// With so many tiles down, the large ones that run at once form a square, and so load the least.
+const BAND: usize = 16;
 
 impl Algorithms<'_> {
     /// Sets `c` to the product of `a` and `b`, which are `f16` or `bf16`. The sums are `f32`, and are rounded once.
@@ -45,20 +47,17 @@ impl Algorithms<'_> {
         check::sides("b", b, (a.cols(), b.cols()))?;
         check::sides("c", c, (a.rows(), b.cols()))?;
         check::length("columns", columns, b.cols(), "b")?;
-        let knob = |name| std::env::var(name).ok().map(|it| it.parse::<usize>().unwrap()); // TUNE
-        let band = knob("BAND").unwrap_or(16); // TUNE
         macro_rules! multiply {
             ([$blocks:expr, $threads:expr, $rows:expr, $cols:expr, $($more:expr),*], $cut:expr, $columns:expr, $epilogue:expr, $c:expr) => {{
                 let stacks = $c.rows().div_ceil($blocks * $rows) * $c.cols().div_ceil($cols);
                 let blocks = stacks.min(self.device.properties().processors.div_ceil($blocks)) * $blocks;
                 let kernel = gemm::<$blocks, $threads, $rows, $cols, $($more,)* T, _, _, _>;
-                self.device.launch(kernel, Launch::Blocks(blocks), (a, b, $cut, $columns, $epilogue, band, $c))
+                self.device.launch(kernel, Launch::Blocks(blocks), (a, b, $cut, $columns, $epilogue, $c))
             }};
         }
         let (m, k, n) = (a.rows(), a.cols(), b.cols());
         let tiles = |rows: usize, cols: usize| m.div_ceil(rows) * n.div_ceil(cols);
-        let parts =
-            knob("PARTS").unwrap_or((PROCESSORS / tiles(SMALL, SMALL).max(1)).min(k / MIN_PART).max(1));
+        let parts = (PROCESSORS / tiles(SMALL, SMALL).max(1)).min(k / MIN_PART).max(1);
         let cut = Cut { rows: m.next_multiple_of(SMALL), steps: k.div_ceil(parts * DEEP) };
         if parts > 1 {
             let mut sums = self.scratch_matrix::<f32>(parts * cut.rows, n.next_multiple_of(SMALL))?;
@@ -78,14 +77,10 @@ impl Algorithms<'_> {
             time(tiles(64, 128), 7),
             time(tiles(SMALL, SMALL), 5),
         ];
-        match knob("V").or((0..times.len()).min_by_key(|&i| times[i])) {
+        match (0..times.len()).min_by_key(|&i| times[i]) {
             Some(0) => multiply!([2, 384, 128, 256, 128, 4, 64], None, columns, epilogue, c),
             Some(1) => multiply!([1, 384, 128, 128, 128, 6, 64], None, columns, epilogue, c),
             Some(2) => multiply!([1, 256, 64, 128, 128, 4, DEEP], None, columns, epilogue, c),
-            Some(4) => multiply!([2, 384, 128, 256, 256, 3, 64], None, columns, epilogue, c),
-            Some(5) => multiply!([1, 384, 128, 256, 128, 4, 64], None, columns, epilogue, c),
-            Some(6) => multiply!([2, 384, 128, 256, 64, 4, 64], None, columns, epilogue, c),
-            Some(7) => multiply!([2, 384, 128, 128, 128, 6, 64], None, columns, epilogue, c),
             _ => multiply!([1, 256, SMALL, SMALL, SMALL, 6, DEEP], None, columns, epilogue, c),
         }
     }
@@ -105,6 +100,7 @@ struct Cut {
 }
 
 // ANCHOR: kernel
+/// Each block makes tiles of `ROWS` x `COLS`, and stores them `PIECE` columns at a time.
 #[kernel(architecture = "sm_90a")]
 fn gemm<
     const BLOCKS: usize,
@@ -125,12 +121,11 @@ fn gemm<
     cut: Option<Cut>,
     columns: Global<[E]>,
     epilogue: Closure<F>,
-    band: usize,
     c: TensorMapMut<Swizzled<U, 64, PIECE>>,
 ) where
     Cluster<BLOCKS, THREADS>: WholeGroups,
 {
-    let tiles = c.deal::<ROWS, COLS>(cluster, band);
+    let tiles = c.deal::<ROWS, COLS>(cluster, BAND);
     let (order, steps) = (tiles.order(), cut.map_or(a.cols().div_ceil(DEPTH), |cut| cut.steps));
     let (mut turn, mut step, (mut row, mut col), mut first) = (0, steps, (0, 0), 0);
     let sources = |_| {
