@@ -10,7 +10,8 @@ use warpsafe_tensor::gemm;
 /// Rows, depth and columns.
 type Sides = (usize, usize, usize);
 
-const SMALL: &[Sides] = &[(0, 8, 8), (8, 8, 0), (3, 0, 5), (1, 1, 1), (70, 130, 37), (3, 2050, 5)];
+const SMALL: &[Sides] =
+    &[(0, 8, 8), (8, 8, 0), (3, 0, 5), (1, 1, 1), (70, 130, 37), (3, 2050, 5), (0, 2050, 5)];
 const LARGE: &[Sides] = &[
     (128, 64, 256),
     (16, 4096, 1024),
