@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const TOOLCHAINS: &str = "warpsafe is known to work with Rust 1.93 to 1.96 for x86_64-unknown-linux-gnu, \
+const TOOLCHAINS: &str = "warpsafe is known to work with Rust 1.96 and 1.100 for x86_64-unknown-linux-gnu, \
     as rustup or conda-forge installs it.";
 
 fn main() {

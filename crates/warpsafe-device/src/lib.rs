@@ -20,6 +20,9 @@
 #[cfg(not(target_arch = "nvptx64"))]
 extern crate std;
 
+// Only the device build calls it, but that build can use only what the host's has fetched.
+use libm as _;
+
 mod arch;
 mod atomic;
 pub mod bits;

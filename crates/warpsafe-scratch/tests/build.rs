@@ -154,7 +154,7 @@ fn a_toolchain_that_cannot_be_used_is_told_which_ones_can() {
     let expect = |reason: &str| {
         let stdout = project.command(project.path("script")).env("RUSTC", "./fake").succeeds().stdout;
         let error = stdout.lines().find(|line| line.starts_with("cargo::error=")).expect(&stdout);
-        assert!(error.contains(reason) && error.contains("known to work with Rust 1.93"), "{error}");
+        assert!(error.contains(reason) && error.contains("known to work with Rust 1.96"), "{error}");
     };
     expect("has no shared LLVM library");
     rustc("--crate-type=cdylib -o lib/libLLVM.so.99", project.path("lib/empty.rs"));

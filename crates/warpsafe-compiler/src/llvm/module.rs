@@ -174,9 +174,9 @@ impl Module<'_> {
             let buffer =
                 LLVMCreateMemoryBufferWithMemoryRangeCopy(text.as_ptr().cast(), text.len(), c"".as_ptr());
             LLVMContextSetDiscardValueNames(self.context(), 0);
-            #[allow(deprecated, reason = "LLVM 21 lacks its successor")]
             let failed =
-                llvm_sys::ir_reader::LLVMParseIRInContext(self.context(), buffer, &mut module, &mut message);
+                llvm_sys::ir_reader::LLVMParseIRInContext2(self.context(), buffer, &mut module, &mut message);
+            LLVMDisposeMemoryBuffer(buffer);
             LLVMContextSetDiscardValueNames(self.context(), 1);
             assert!(failed == 0, "{}", take_message(message));
             LLVMSetTarget(module, LLVMGetTarget(self.0));

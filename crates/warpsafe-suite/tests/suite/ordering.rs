@@ -27,13 +27,8 @@ fn a_blocks_scoped_atomics_cover_only_the_block() {
         cells[2].set(7);
         cells[3].update(|old| old + 2);
     }
-    // LLVM 21 gives a compare-and-swap no scope at all, so there it covers the device.
-    let unscoped = compiled(count).unwrap().ptx.matches("atom.relaxed.global.cas").count();
     let scopes = scopes(compiled(count));
-    assert!(
-        scopes.len() >= 5 && scopes.iter().filter(|&&scope| scope != "cta").count() == unscoped,
-        "{scopes:?}"
-    );
+    assert!(scopes.len() >= 5 && scopes.iter().all(|&scope| scope == "cta"), "{scopes:?}");
     on_each_device(|device| {
         let mut out = device.zeros(12)?;
         device.launch(count, Launch::Blocks(3), (&mut out,))?;

@@ -202,7 +202,7 @@ fn a_counter_based_generator() {
         let mut random = rand_philox::Philox::from_u64_seed_stream(42, x.into());
         (
             random.next_u64(),
-            random.bounded(1000),
+            random.bounded(1000.try_into().unwrap()),
             random.next_u32(),
             rand_philox::u32_to_unit_f32(random.next_u32()),
         )

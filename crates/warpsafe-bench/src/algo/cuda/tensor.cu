@@ -1,35 +1,47 @@
 #include <cublasLt.h>
+#include <cublas_v2.h>
 #include <cuda_bf16.h>
 
 using bf16 = __nv_bfloat16;
 
 constexpr size_t WORKSPACE = 32 << 20;
+const float ONE = 1, ZERO = 0;
 
 // The arguments are A, B, C, the bias, and then M, K and N. cuBLAS goes by columns, so it works on the transposes.
-static int product(PARAMETERS, cublasLtEpilogue_t epilogue) {
+template <class T> int gemm(PARAMETERS) {
+    bytes = WORKSPACE;
+    if (!scratch) return 0;
+    static cublasHandle_t handle;
+    if (!handle && cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS) cublasSetStream(handle, stream);
+    cublasSetWorkspace(handle, scratch, WORKSPACE);
+    int m = NUMBER(4), k = NUMBER(5), n = NUMBER(6);
+    return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &ONE, POINTER(T, 1), CUDA_R_16BF, n, POINTER(T, 0),
+                        CUDA_R_16BF, k, &ZERO, POINTER(T, 2), CUDA_R_16BF, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+}
+EXPORT(gemm, bf16)
+
+template <class T> int gemm_fused(PARAMETERS) {
     bytes = WORKSPACE;
     if (!scratch) return 0;
     static cublasLtHandle_t handle;
     if (!handle) cublasLtCreate(&handle);
-    int m = NUMBER(4), k = NUMBER(5), n = NUMBER(6);
-    cublasLtMatmulDescOpaque_t operation;
-    cublasLtMatrixLayoutOpaque_t a, b, c;
+    int m = NUMBER(4), k = NUMBER(5), n = NUMBER(6), found = 0;
+    cublasLtEpilogue_t epilogue = CUBLASLT_EPILOGUE_GELU_BIAS;
+    cublasLtMatmulDescOpaque_t operation{};
+    cublasLtMatrixLayoutOpaque_t a{}, b{}, c{};
+    cublasLtMatmulPreferenceOpaque_t preference{};
+    cublasLtMatmulHeuristicResult_t best{};
     cublasLtMatmulDescInit(&operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
     cublasLtMatmulDescSetAttribute(&operation, CUBLASLT_MATMUL_DESC_EPILOGUE, &epilogue, sizeof epilogue);
     cublasLtMatmulDescSetAttribute(&operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, &arguments[3], sizeof(void*));
     cublasLtMatrixLayoutInit(&a, CUDA_R_16BF, k, m, k);
     cublasLtMatrixLayoutInit(&b, CUDA_R_16BF, n, k, n);
     cublasLtMatrixLayoutInit(&c, CUDA_R_16BF, n, m, n);
-    float one = 1, zero = 0;
-    return cublasLtMatmul(handle, &operation, &one, POINTER(bf16, 1), &b, POINTER(bf16, 0), &a, &zero, POINTER(bf16, 2), &c,
-                          POINTER(bf16, 2), &c, nullptr, scratch, WORKSPACE, stream);
-}
-
-template <class T> int gemm(PARAMETERS) { return product(arguments, scratch, bytes, stream, CUBLASLT_EPILOGUE_DEFAULT); }
-EXPORT(gemm, bf16)
-
-template <class T> int gemm_fused(PARAMETERS) {
-    return product(arguments, scratch, bytes, stream, CUBLASLT_EPILOGUE_GELU_BIAS);
+    cublasLtMatmulPreferenceInit(&preference);
+    cublasLtMatmulPreferenceSetAttribute(&preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &bytes, sizeof bytes);
+    if (int code = cublasLtMatmulAlgoGetHeuristic(handle, &operation, &b, &a, &c, &c, &preference, 1, &best, &found)) return code;
+    return cublasLtMatmul(handle, &operation, &ONE, POINTER(T, 1), &b, POINTER(T, 0), &a, &ZERO, POINTER(T, 2), &c,
+                          POINTER(T, 2), &c, &best.algo, scratch, WORKSPACE, stream);
 }
 EXPORT(gemm_fused, bf16)
 

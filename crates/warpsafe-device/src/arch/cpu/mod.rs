@@ -203,10 +203,7 @@ macro_rules! float_additions {
         pub unsafe fn $name(pointer: *mut $float, value: $float) -> $float {
             // SAFETY: passed on to the caller.
             let word = unsafe { <$Atomic>::from_ptr(pointer.cast()) };
-            let add = |old| Some((<$float>::from_bits(old) + value).to_bits());
-            #[allow(deprecated, reason = "Rust 1.93 lacks its successor")]
-            let (Ok(old) | Err(old)) = word.fetch_update(Relaxed, Relaxed, add);
-            <$float>::from_bits(old)
+            <$float>::from_bits(word.update(Relaxed, Relaxed, |old| (<$float>::from_bits(old) + value).to_bits()))
         }
     )*};
 }
