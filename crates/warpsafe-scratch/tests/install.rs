@@ -98,7 +98,18 @@ fn a_program_installs_from_packages() {
     let (plain, unavailable) = (project.read("Cargo.toml"), "[dev-dependencies]\nwarpsafe-abi = \"=0.0.0\"");
     project.write("Cargo.toml", &(plain.clone() + unavailable));
     pack("").succeeds();
-    unpack("packaged-1.0.0");
+
+    // Cargo 1.100 cannot install by name from a `directory` source. It unpacks this kind only once for each path.
+    let file = project.path("packed/package/packaged-1.0.0.crate");
+    let sum = &project.command("sha256sum").arg(&file).succeeds().stdout[..64];
+    let entry = format!(r#"{{"name":"packaged","vers":"1.0.0","deps":[],"features":{{}},"cksum":"{sum}"}}"#);
+    project.write(&format!("{sum}/index/pa/ck/packaged"), &entry);
+    std::fs::rename(file, project.path(&format!("{sum}/packaged-1.0.0.crate"))).unwrap();
+    let shop = format!(
+        "registries.shop.index = 'file:///shop'\nsource.packed.local-registry = '{sum}'\n\
+         source.shop = {{ registry = 'file:///shop', replace-with = 'packed' }}\n"
+    );
+    project.write(".cargo/config.toml", &(shop + &project.read(".cargo/config.toml")));
 
     let install = |source: &str| {
         project
@@ -108,10 +119,11 @@ fn a_program_installs_from_packages() {
             .succeeds();
         project.command(project.path("bin/packaged")).marks()
     };
-    assert_eq!(install("--registry local packaged"), "1 2");
-    assert!(!project.path("registry/packaged-1.0.0/Cargo.lock").exists());
+    assert_eq!(install("--registry shop packaged"), "1 2");
+    let unpacked = project.path(&project.command(project.path("bin/packaged")).succeeds().stderr);
+    assert!(unpacked.join("Cargo.toml").exists() && !unpacked.join("Cargo.lock").exists());
 
-    // Without `--locked`, cargo ignores the lock file, so the device build must.
+    // Cargo follows the lock file, so the device build must.
     let publish = |version: u32| {
         project.write_all(&format!(
             r#"
@@ -136,7 +148,7 @@ fn a_program_installs_from_packages() {
     project.cargo("update --workspace --offline").succeeds();
     let lock = project.read("Cargo.lock");
     publish(4);
-    assert_eq!(install("--path ."), "1 4");
+    assert_eq!(install("--path ."), "1 3");
     assert_eq!(install("--path . --locked"), "1 3");
     assert_eq!(project.read("Cargo.lock"), lock);
 
