@@ -104,7 +104,7 @@ fn cargo(package: &Package, command: &str) -> Result<Command> {
     cargo
         .args(["--profile", profile, "--target", &package.target])
         .current_dir(&package.invocation.directory);
-    cargo.args(package.invocation.options(&[], &["--config"]));
+    cargo.args(package.invocation.options(&["--ignore-rust-version"], &["--config"]));
 
     let mut settings = vec![format!("debug-assertions={debug_assertions}"), "lto=\"off\"".into()];
     // The code that reports a failure must not itself be able to fail.
