@@ -46,13 +46,7 @@ impl Algorithms<'_> {
         let (mut to, mut other) = if passes % 2 == 1 { (out, &mut *spare) } else { (&mut *spare, out) };
         for pass in 0..passes {
             let steps = most.min(steps - pass * most);
-            let arguments = (
-                if pass == 0 { input } else { &*other },
-                steps,
-                rule,
-                to.pitch().is_multiple_of(V),
-                &mut *to,
-            );
+            let arguments = (if pass == 0 { input } else { &*other }, steps, rule, &mut *to);
             macro_rules! launch {
                 ($fused:ident, $height:literal) => {{
                     let size = Launch::Warps(rows.div_ceil($height) * cols.div_ceil(WIDTH));
@@ -77,11 +71,10 @@ fn advance<const FUSED: usize, const HEIGHT: usize, T: Scalar, Rule: Fn([[T; 3];
     input: Global<Matrix<T>>,
     steps: usize,
     rule: Closure<Rule>,
-    is_out_aligned: bool,
     out: Output<Matrix<T>>,
 ) {
     let (warp, halo) = (block.warp(), HALO_LANES * V);
-    let ((top, left), out) = out.tile::<HEIGHT, WIDTH, _>(warp);
+    let ((top, left), mut out) = out.tile::<HEIGHT, WIDTH, _>(warp);
     if out.rows() == 0 {
         return;
     }
@@ -94,28 +87,32 @@ fn advance<const FUSED: usize, const HEIGHT: usize, T: Scalar, Rule: Fn([[T; 3];
     };
     let strip = Strip { warp, top: top as i32, rows: out.rows() as i32, steps: from_fn(fresh_steps) };
     let is_inside = top > FUSED && top + HEIGHT + FUSED + BATCH < input.rows();
-    let (_, mut out) = out.tile::<HEIGHT, V, _>(Thread);
 
-    if let Some(input) = input.try_cast_rows::<Vec4<T>>().filter(|_| is_inside && is_out_aligned) {
-        let mut out = out.try_cast_rows::<Vec4<T>>().ok();
-        let read = |row: i32| *input.get_or((row as u32 as usize, col / V), zeroed());
-        let write = |row: usize, cells: [T; V]| {
-            if let Some(out) = out.as_mut().filter(|out| row < out.rows() && out.cols() > 0) {
-                out[(row, 0)] = Vec4::new(cells);
+    if let Some(input) = input.try_cast_rows::<Vec4<T>>().filter(|_| is_inside) {
+        match out.try_cast_rows::<Vec4<T>>() {
+            Ok(out) => {
+                let (_, mut out) = out.tile::<HEIGHT, 1, _>(Thread);
+                let read = |row: i32| *input.get_or((row as u32 as usize, col / V), zeroed());
+                let write = |row: usize, cells: [T; V]| {
+                    if row < out.rows() && out.cols() > 0 {
+                        out[(row, 0)] = Vec4::new(cells);
+                    }
+                };
+                return strip.walk::<FUSED, T>(read, |_| true, *rule, write);
             }
-        };
-        strip.walk::<FUSED, T>(read, |_| true, *rule, write);
-    } else {
-        let read = |row: i32| from_fn(|v| input.get_or((row as u32 as usize, col.wrapping_add(v)), zeroed()));
-        let write = |row: usize, cells: [T; V]| {
-            for (v, cell) in cells.into_iter().enumerate() {
-                if row < out.rows() && v < out.cols() {
-                    out[(row, v)] = cell;
-                }
-            }
-        };
-        strip.walk::<FUSED, T>(read, |row| is_inner(row as u32, input.rows()), *rule, write);
+            Err(unaligned) => out = unaligned,
+        }
     }
+    let (_, mut out) = out.tile::<HEIGHT, V, _>(Thread);
+    let read = |row: i32| from_fn(|v| input.get_or((row as u32 as usize, col.wrapping_add(v)), zeroed()));
+    let write = |row: usize, cells: [T; V]| {
+        for (v, cell) in cells.into_iter().enumerate() {
+            if row < out.rows() && v < out.cols() {
+                out[(row, v)] = cell;
+            }
+        }
+    };
+    strip.walk::<FUSED, T>(read, |row| is_inner(row as u32, input.rows()), *rule, write);
 }
 
 #[derive(Clone, Copy)]
