@@ -253,4 +253,6 @@ pub fn allow_local_memory() {
 
 /// What `#[kernel]` calls to put each error on the parameter at fault.
 pub const fn expect_block<B: WholeWarps>() {}
-pub const fn expect_parameter<P: Parameter>() {}
+pub const fn expect_parameter<P: Parameter>() {
+    _ = P::FINGERPRINT;
+}

@@ -78,7 +78,8 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
     let expectations = types.iter().enumerate().filter_map(|(position, ty)| match position {
         0 if is_generic => None,
         0 => Some(quote_spanned!(ty.span()=> ::warpsafe::__private::expect_block::<#ty>();)),
-        _ => Some(quote_spanned!(ty.span()=> ::warpsafe::__private::expect_parameter::<#ty>();)),
+        // As a constant, it also shows here a shape that the hardware refuses.
+        _ => Some(quote_spanned!(ty.span()=> const { ::warpsafe::__private::expect_parameter::<#ty>() };)),
     });
     let (name, (generics, _, bounds)) = (&signature.ident, signature.generics.split_for_impl());
     let request = (!is_generic).then(|| {
@@ -101,6 +102,11 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
             cpu {}
         })
     });
+    // `cargo check` evaluates no constant in a function.
+    let check = match signature.generics.params.is_empty() {
+        true => quote!(#(#expectations)*),
+        false => quote!(fn __check #generics () #bounds { #(#expectations)* }),
+    };
     let records = crate::records::of_this_crate();
     quote! {
         #function
@@ -108,7 +114,7 @@ pub fn expand(arguments: TokenStream, mut function: ItemFn) -> TokenStream {
         #records
         #[allow(dead_code, clippy::extra_unused_type_parameters, clippy::extra_unused_lifetimes)]
         const _: () = {
-            fn __check #generics () #bounds { #(#expectations)* }
+            #check
             #request
         };
     }

@@ -96,6 +96,7 @@ impl<'a> Binder<'a> {
 /// | [`Output`], [`HandOff`] | `&mut buffer` |
 /// | [`TensorMap`](tensor::TensorMap) | `&matrix` |
 /// | [`TensorMapMut`](tensor::TensorMapMut) | `&mut matrix` |
+/// | [`TensorMap`](crate::tensor::TensorMap), [`TensorMapMut`](crate::tensor::TensorMapMut) | `&matrix`, `&mut matrix` |
 /// | [`DynShared`] | [`SharedLen`] |
 /// | [`Constant`] | `&value` |
 /// | [`Closure`] | a function or a `move` closure |
@@ -104,6 +105,7 @@ impl<'a> Binder<'a> {
     message = "`{Self}` cannot be passed for the kernel parameter `{P}`",
     label = "the arguments do not match the kernel's signature",
     note = "`Global` takes `&buffer`, `Output` takes `&mut buffer`, `DynShared` takes `SharedLen(n)`",
+    note = "`TensorMap` takes `&matrix`, `TensorMapMut` takes `&mut matrix`, and `buffer.into_matrix(..)` makes one",
     note = "`Constant` takes `&value`, and any other parameter takes a value of exactly its type"
 )]
 pub trait Argument<P: Parameter> {

@@ -99,7 +99,10 @@ impl Explainer<'_> {
             Operation::Shuffle | Operation::Vote => {
                 format!("let every lane take part in the {what}, and guard only the use of its result")
             }
-            Operation::Copy | Operation::Stage | Operation::Fragment | Operation::Multiply | Operation::Share | Operation::Send => {
+            Operation::Copy => {
+                format!("let the whole {whole} take part: for TMA, it chooses the one thread that starts the copy")
+            }
+            Operation::Stage | Operation::Fragment | Operation::Multiply | Operation::Share | Operation::Send => {
                 format!("let the whole {whole} take part, and guard only the use of the result")
             }
             _ => "divide the memory before the branch, and guard only the use of each piece".into(),

@@ -3,7 +3,7 @@
 use crate::analysis::{Facts, Node};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::llvm::{Frame, Kind, Module, Value};
-use crate::prepare::Request;
+use crate::prepare::{Request, group_products};
 use petgraph::algo::toposort;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
@@ -34,6 +34,23 @@ pub fn check(copy: &Module, request: &Request, facts: &Facts) -> Vec<Diagnostic>
             title,
             "each thread has its own copy: use a buffer, or a `static` for a table",
         ));
+    }
+    let products = facts.body.nodes.iter().filter(|node| node.kind == Kind::Call);
+    let products = products.filter_map(|node| Some((group_products::registers_for(node.value)?, node.value)));
+    if let Some((needed, call)) =
+        products.max_by_key(|product| product.0).filter(|product| product.0 > request.registers())
+    {
+        let title =
+            format!("this product needs {needed} registers, but each thread has {}", request.registers());
+        errors.push(
+            Diagnostic::new(Code::TooLarge, title)
+                .at(call, "a thread holds one sum for every two columns")
+                .note(format!(
+                    "{} threads share a processor's registers",
+                    request.block_threads * request.min_blocks
+                ))
+                .help("multiply fewer columns at a time, or use a smaller block"),
+        );
     }
     if let Some(constant) = circular_constant(copy) {
         let title = format!("this kernel uses `{}`, which points back to itself", constant.path());

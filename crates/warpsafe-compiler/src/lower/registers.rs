@@ -2,13 +2,10 @@
 //! the others, where that is possible.
 
 use crate::llvm::{Attribute, Builder, Module, Position, Value};
-use crate::prepare::{MIN_BLOCKS, Request, always_inline, own_assembly};
+use crate::prepare::{MIN_BLOCKS, REGISTER_UNIT as UNIT, Request, always_inline, own_assembly};
 use warpsafe_abi::marker::Marker;
 use warpsafe_abi::{Feature, GROUP_THREADS, symbol};
 
-const PROCESSOR_REGISTERS: u64 = 64 << 10;
-/// A thread's count is a multiple of this.
-const UNIT: u64 = 8;
 /// What the producer keeps: more if the consumers lose nothing by it.
 const KEPT: [u64; 2] = [32, 40];
 const MOST: u64 = 240;
@@ -16,7 +13,7 @@ const MOST: u64 = 240;
 pub fn divide(module: &Module, request: &Request, entry: Value) {
     let calls = module.calls_to(Marker::MoveRegisters.symbol());
     let groups = request.block_threads / GROUP_THREADS as u64;
-    let start = PROCESSOR_REGISTERS / (request.block_threads * request.min_blocks) / UNIT * UNIT;
+    let start = request.registers();
     // ptxas cannot compile one function for callers with different counts.
     let report = module.function(symbol!(report));
     let is_helper =

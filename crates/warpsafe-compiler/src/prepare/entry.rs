@@ -33,7 +33,16 @@ pub struct Request {
     language: PathBuf,
 }
 
+/// A thread's count of registers is a multiple of this.
+pub const REGISTER_UNIT: u64 = 8;
+const PROCESSOR_REGISTERS: u64 = 64 << 10;
+
 impl Request {
+    /// The most that each thread can start with.
+    pub fn registers(&self) -> u64 {
+        PROCESSOR_REGISTERS / (self.block_threads * self.min_blocks) / REGISTER_UNIT * REGISTER_UNIT
+    }
+
     /// Whether `frame` is a known line outside the language and the standard library.
     pub fn is_users(&self, frame: &Frame) -> bool {
         let path = frame.directory.join(&frame.file);

@@ -8,9 +8,20 @@ use warpsafe_abi::Factor;
 use warpsafe_abi::marker::Marker;
 
 const A_REGISTERS: usize = 4;
+/// What ptxas 13.0 wants beside an instruction's operands.
+const SPARE_REGISTERS: usize = 26;
 
 pub fn expand(module: &Module) {
     module.calls_to(Marker::GroupProduct.symbol()).into_iter().for_each(|call| expand_one(module, call));
+}
+
+/// The registers without which ptxas refuses `call`, if that is one of the instructions from [`expand`].
+pub fn registers_for(call: Value) -> Option<u64> {
+    let text = call.callee().assembly()?;
+    let cols: usize =
+        text.split_once("wgmma.mma_async.sync.aligned.m64n")?.1.split_once('k')?.0.parse().ok()?;
+    let has_fragment = call.arguments().len() > cols / 2 + A_REGISTERS;
+    Some((cols / 2 + usize::from(has_fragment) * A_REGISTERS + SPARE_REGISTERS) as u64)
 }
 
 fn expand_one(module: &Module, call: Value) {

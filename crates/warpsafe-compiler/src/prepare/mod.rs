@@ -3,7 +3,7 @@
 
 mod architectures;
 mod entry;
-mod group_products;
+pub mod group_products;
 mod inline_ptx;
 mod locals;
 mod markers;
@@ -13,7 +13,7 @@ pub mod roots;
 mod spaces;
 
 pub use architectures::own_architectures;
-pub use entry::{Request, identifier};
+pub use entry::{REGISTER_UNIT, Request, identifier};
 pub use inline_ptx::{OWN_ASSEMBLY, own_assembly};
 pub use printing::PLAIN_FORMATS;
 pub use spaces::marker_behind;

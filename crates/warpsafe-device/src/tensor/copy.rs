@@ -7,7 +7,7 @@ use crate::arch::{Level, tensor};
 use crate::{Block, Fixed, SharedBox, Team, UninitShared};
 
 impl<const N: usize> Block<N> {
-    /// Allocates shared memory, and copies `source` into it. Every thread of the block must call this.
+    /// Allocates shared memory, and copies `source` into it. The whole block must call this, with the same source.
     #[inline]
     #[track_caller]
     pub fn copy<S: Source + ForBlock>(self, source: S) -> SharedBox<S::Shape> {
@@ -22,6 +22,7 @@ impl<const N: usize> Block<N> {
         source: S,
         work: impl FnOnce() -> R,
     ) -> (SharedBox<S::Shape>, R) {
+        source.agree();
         let memory = UninitShared::<S::Shape>::allocate::<Self, Rooms<S::Shape, 1>>(S::Shape::EXTENT);
         let (to, _loan) = tensor::gather(Level::Block, memory.view().address, &memory.0.lease);
         let signals = Signals::<S, 1>::new(Level::Block, 0);

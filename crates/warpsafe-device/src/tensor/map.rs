@@ -1,6 +1,6 @@
 //! Matrices as the copy engine (TMA) knows them.
 
-use super::source::one_tile;
+use super::source::{agree_on_tile, one_tile};
 use super::swizzled::CHUNK_BYTES;
 use super::{ForBlock, ForProducer, Source, Sources, Staged, Swizzled};
 use crate::arch::tensor::{Peers, load_box, needs};
@@ -221,6 +221,12 @@ macro_rules! sources {
             one_tile!(S);
             const BULK_BYTES: usize = S::BOXES * S::BOX_BYTES;
             const NEEDS_THREADS: bool = false;
+
+            #[inline]
+            fn agree(&self) {
+                let $this = self;
+                agree_on_tile($tile.map.0.view.address, $tile.corner);
+            }
 
             #[inline]
             unsafe fn start(self, to: Peers, signal: Peers, leads: bool) {

@@ -109,7 +109,8 @@ impl<'a, T, const R: usize, const C: usize, L: Layout> Part<'a, T, R, C, L> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an operand of {R} x {C} `{T}` for tensor cores",
     label = "expected a swizzled tile in shared memory, or a part of one, with these sides",
-    note = "they read only `Swizzled` tiles: a plain `Tile` has its elements in another order",
+    note = "a box opens only at a barrier: pass `block.sync(&boxed)`",
+    note = "tensor cores read only `Swizzled` tiles: a plain `Tile` has its elements in another order",
     note = "in M x K times K x N, the sides must match: `part` cuts a tile, and `transposed` turns it"
 )]
 pub trait Operand<T, const R: usize, const C: usize>: Copy + Sealed {

@@ -40,6 +40,8 @@ pipelines! {
 
 impl<const N: usize, S: Sources, F: FnMut(usize) -> S, const STAGES: usize> Pipeline<Block<N>, F, STAGES> {
     /// Starts the first copies, and has the whole block run `work`, which takes the steps in order.
+    ///
+    /// All its threads must name the same tiles. A cluster's pipeline runs only [`in_roles`](Self::in_roles).
     #[inline]
     #[track_caller]
     pub fn run<R>(self, work: impl FnOnce(&mut Stages<S, F, STAGES>) -> R) -> R
@@ -110,12 +112,9 @@ impl<S: Sources, F: FnMut(usize) -> S, const STAGES: usize> Stages<S, F, STAGES>
         // SAFETY: passed on to the caller.
         unsafe {
             if at.step < self.ring.steps {
-                self.ring.signals.start(
-                    at,
-                    (self.sources)(at.step),
-                    self.ring.stage(at),
-                    arch::thread() == 0,
-                );
+                let sources = (self.sources)(at.step);
+                sources.agree();
+                self.ring.signals.start(at, sources, self.ring.stage(at), arch::thread() == 0);
             }
             if S::NEEDS_THREADS {
                 tensor::commit_copies();

@@ -42,7 +42,8 @@ impl Warp {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a left operand for a warpgroup",
     label = "expected exactly 64 rows of a swizzled tile, or a `&FragmentA` of this warpgroup",
-    note = "they read only `Swizzled` tiles: a plain `Tile` has its elements in another order",
+    note = "a box opens only at a barrier: pass `block.sync(&boxed)`",
+    note = "tensor cores read only `Swizzled` tiles: a plain `Tile` has its elements in another order",
     note = "`tile.part::<64, K>(group.index(), 0)` gives each warpgroup its rows"
 )]
 pub trait Left<T, const K: usize>: Sealed {

@@ -212,7 +212,7 @@ impl<S: Sources, const STAGES: usize> Ring<S, STAGES> {
     pub fn take(&self, team: Level, cursor: &mut Cursor<STAGES>) -> Cursor<STAGES> {
         self.agree(team, *cursor);
         if cursor.step >= self.steps {
-            fail!(team, "the pipeline has only {} steps, so this one would never land", self.steps);
+            fail!(team, "the pipeline's steps end at {}, so this one would never land", self.steps);
         }
         cursor.advance()
     }

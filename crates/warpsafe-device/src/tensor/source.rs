@@ -3,7 +3,7 @@
 use super::Swizzled;
 use super::swizzled::PERIOD_BYTES;
 use crate::arch::tensor::Peers;
-use crate::arch::{Address, SharedAddress, Size};
+use crate::arch::{self, Address, Collective, GlobalAddress, Level, Operation, SharedAddress, Size};
 use crate::sealed::Sealed;
 use crate::view::View;
 use crate::{Bits, Fixed, Shared, Tile};
@@ -66,6 +66,11 @@ pub trait Sources: Sealed {
     #[doc(hidden)]
     const NEEDS_THREADS: bool;
 
+    /// Makes sure that the whole block names the same tiles.
+    #[doc(hidden)]
+    #[track_caller]
+    fn agree(&self);
+
     /// # Safety
     ///
     /// The memory must be free for the copies. One thread `leads`, and unless all is bulk the whole block must call this.
@@ -118,6 +123,13 @@ macro_rules! one_tile {
 pub(super) use one_tile;
 
 #[inline]
+#[track_caller]
+pub fn agree_on_tile(matrix: GlobalAddress, (row, col): (usize, usize)) {
+    let operands = [matrix.bits(), row as u64, col as u64, 0, 0, 0];
+    arch::divide(&Collective { operands, ..Collective::of::<()>(Level::Block, Operation::Copy) }, false);
+}
+
+#[inline]
 pub unsafe fn view_at<'s, S: Staged>(address: SharedAddress) -> Shared<'s, S> {
     // SAFETY: as `Sources::views`.
     unsafe { Shared::new(View { address, extent: S::EXTENT }) }
@@ -145,6 +157,11 @@ macro_rules! tuples {
             const ROOM: usize = 0 $(+ $S::ROOM)*;
             const BULK_BYTES: usize = 0 $(+ $S::BULK_BYTES)*;
             const NEEDS_THREADS: bool = $($S::NEEDS_THREADS)||*;
+
+            #[inline]
+            fn agree(&self) {
+                $(self.$index.agree();)*
+            }
 
             #[inline]
             unsafe fn start(self, to: Peers, signal: Peers, leads: bool) {

@@ -6,7 +6,7 @@ use super::{Accumulator, Factor, Held, Mappable, Order, Rows, TensorMapMut};
 use crate::arch::tensor::{commit_stores, fence_proxy, needs, store_box, wait_for_stores};
 use crate::arch::{self, Address, Collective, Level, Operation, SharedAddress, Size, fail};
 use crate::sealed::Sealed;
-use crate::team::rank;
+use crate::team::{count, rank};
 use crate::view::View;
 use crate::{Block, Grid, Local, Team, Thread, UninitShared, Unit, Warpgroup};
 use core::marker::PhantomData;
@@ -76,7 +76,8 @@ impl<S: Mappable, const R: usize, const C: usize> Tiles<'_, S, R, C> {
     /// Cuts each tile into strips with the rows of an `S`, and deals strip `k` to member `k` of the block. For each tile in
     /// order, it calls `work` with the strip's corner and its [`Outbox`]. The whole of `member` must call this.
     ///
-    /// A member past the last strip does nothing.
+    /// A member past the last strip does nothing, and too few members fail the launch. A pipeline's producer does not
+    /// get here, so the consumers must be enough.
     #[inline]
     #[track_caller]
     pub fn store<M: Sender>(self, _member: M, mut work: impl FnMut((usize, usize), Outbox<'_, S, M>)) {
@@ -89,6 +90,14 @@ impl<S: Mappable, const R: usize, const C: usize> Tiles<'_, S, R, C> {
         needs(Feature::TensorCopy);
         self.memory.view().agree::<M, M>(Operation::Store, 0, 0);
         let strip = rank::<M, Block<0>>();
+        if R / S::ROWS > count::<M, Block<0>>() {
+            fail!(
+                Level::Block,
+                "a tile has {} strips, but the block's warpgroups end at {}",
+                R / S::ROWS,
+                count::<M, Block<0>>()
+            );
+        }
         if strip >= R / S::ROWS {
             return;
         }

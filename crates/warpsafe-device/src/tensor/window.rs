@@ -1,6 +1,6 @@
 //! Tiles that a block's threads copy with `cp.async`.
 
-use super::source::one_tile;
+use super::source::{agree_on_tile, one_tile};
 use super::swizzled::CHUNK_BYTES;
 use super::{ForBlock, Source, Sources, Staged};
 use crate::arch::tensor::{IS_HARDWARE, Peers, copy_chunk, needs};
@@ -59,6 +59,11 @@ impl<S: Staged> Sources for Window<'_, S> {
     one_tile!(S);
     const BULK_BYTES: usize = 0;
     const NEEDS_THREADS: bool = true;
+
+    #[inline]
+    fn agree(&self) {
+        agree_on_tile(self.view.address, (self.view.extent.rows(), self.view.extent.cols()));
+    }
 
     #[inline]
     unsafe fn start(self, to: Peers, _: Peers, _: bool) {

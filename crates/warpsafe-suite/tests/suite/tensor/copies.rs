@@ -191,11 +191,26 @@ fn a_step_that_would_never_land_fails_the_launch() {
             let (a, mut out) = (matrix(&device, 4, 64, |_, _| 1).unwrap(), device.zeros(128).unwrap());
             let failure =
                 failure(&device, device.launch(add_rows_in_roles, Launch::Blocks(1), (&a, (3, 4), &mut out)));
-            assert_mentions(&failure.message, &["only 3 steps"]);
+            assert_mentions(&failure.message, &["steps end at 3"]);
             assert_eq!(
                 failure.line,
                 line_of(include_str!("copies.rs"), "fn add_rows_in_roles", "stages.next")
             );
+        }
+    });
+}
+
+#[test]
+fn a_strip_that_no_warpgroup_would_store_fails_the_launch() {
+    #[kernel(architecture = "sm_90")]
+    fn ones(block: Block<128>, out: TensorMapMut<Tile<u32, 1, 4>>) {
+        out.deal::<2, 4>(block, 1).store(block.warpgroup(), |_, mut outbox| outbox.send_with(|_| 1));
+    }
+    in_child(&[], || {
+        for device in devices() {
+            let launched =
+                device.launch(ones, Launch::Blocks(1), (&mut matrix(&device, 2, 4, |_, _| 0).unwrap(),));
+            assert_mentions(&failure(&device, launched).message, &["2 strips"]);
         }
     });
 }
