@@ -9,8 +9,10 @@ use std::{env, fs};
 #[test]
 fn mistakes_do_not_compile() {
     // These replace trybuild's flags, whose `--verbose` prints types as no user sees them.
-    let flags =
-        format!("-Adead_code\x1f--diagnostic-width=140\x1f--sysroot={}", sysroot_without_source().display());
+    let flags = format!(
+        "--cfg=trybuild\x1f-Adead_code\x1f--diagnostic-width=140\x1f--sysroot={}",
+        sysroot_without_source().display()
+    );
     // SAFETY: this is the only test in its process.
     unsafe { env::set_var("CARGO_ENCODED_RUSTFLAGS", flags) };
     trybuild::TestCases::new().compile_fail("types/*.rs");

@@ -20,7 +20,7 @@ const MORE: &[Lengths] = &[(EVERY_CLASS, 40, 3000), (&[8192, 1_000_003], 3, 1), 
 fn offsets(random: &mut Random, (lengths, times, bound): Lengths) -> Vec<u32> {
     let mut offsets = vec![0];
     for _ in 0..times {
-        let extra = Some(random.below(bound)).filter(|_| bound > 1);
+        let extra = (bound > 1).then_some(random.below(bound));
         lengths.iter().chain(&extra).for_each(|len| offsets.push(offsets[offsets.len() - 1] + len));
     }
     offsets

@@ -11,7 +11,7 @@ struct Sample {
 }
 
 fn describe(print: impl Fn(std::fmt::Arguments), thread: usize, x: f32) {
-    let sample = Sample { at: thread, value: Some(x).filter(|_| thread > 0) };
+    let sample = Sample { at: thread, value: (thread > 0).then_some(x) };
     print(format_args!(
         "> {thread:03} 100%s é {x:.2} {:e} {:#x} {sample:?} {:?}",
         f64::from(x) / 3.0,

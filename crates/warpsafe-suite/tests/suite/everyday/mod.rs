@@ -1,6 +1,7 @@
 //! Correct kernels in everyday style. That they build shows that the checks raise no false alarm.
 //!
 //! Each has one value for each thread, and is compared with a function of its block's values.
+#![allow(clippy::chunks_exact_to_as_chunks, reason = "it is how people write")]
 
 mod abstractions;
 mod boxes;

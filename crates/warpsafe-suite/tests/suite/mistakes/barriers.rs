@@ -49,7 +49,7 @@ fn a_tile_is_not_refilled_while_it_is_read() {
     fn transpose(block: Block<256>, input: Global<[f32]>, out: Output<[f32]>) {
         let (mut tile, mut rest) =
             (block.shared::<Tile<f32, 16, 16>>(|_| 0.0), out.chunk(block, input.len()).1);
-        for matrix in input.chunks_exact(256) {
+        for matrix in input.as_chunks::<256>().0 {
             block.sync(&mut tile).fill(|(r, c)| matrix[16 * r + c]);
             let (tile, (out, later)) = (block.sync(&tile), rest.split_at(256));
             out.fill(|i| tile[(i % 16, i / 16)]);
