@@ -96,7 +96,6 @@ impl<'a> Binder<'a> {
 /// | [`Output`], [`HandOff`] | `&mut buffer` |
 /// | [`TensorMap`](tensor::TensorMap) | `&matrix` |
 /// | [`TensorMapMut`](tensor::TensorMapMut) | `&mut matrix` |
-/// | [`TensorMap`](crate::tensor::TensorMap), [`TensorMapMut`](crate::tensor::TensorMapMut) | `&matrix`, `&mut matrix` |
 /// | [`DynShared`] | [`SharedLen`] |
 /// | [`Constant`] | `&value` |
 /// | [`Closure`] | a function or a `move` closure |
