@@ -9,12 +9,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 const COMMON: &str = include_str!("cuda/common.cu");
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 4] = [
     include_str!("cuda/lines.cu"),
     include_str!("cuda/sorts.cu"),
     include_str!("cuda/segments.cu"),
-    include_str!("cuda/matrices.cu"),
-    include_str!("cuda/tensor.cu"),
+    concat!(include_str!("cuda/matrices.cu"), include_str!("cuda/tensor.cu")),
 ];
 
 /// With a null `scratch` it only sets `bytes`, as CUB does. It returns 0 or an error's code.

@@ -1,22 +1,20 @@
+// This follows matrices.cu.
 #include <cublasLt.h>
-#include <cublas_v2.h>
 #include <cuda_bf16.h>
 
 using bf16 = __nv_bfloat16;
 
 constexpr size_t WORKSPACE = 32 << 20;
-const float ONE = 1, ZERO = 0;
 
-// The arguments are A, B, C, the bias, and then M, K and N. cuBLAS goes by columns, so it works on the transposes.
+// The arguments are A, B, C, the bias, and then M, K and N.
 template <class T> int gemm(PARAMETERS) {
     bytes = WORKSPACE;
     if (!scratch) return 0;
-    static cublasHandle_t handle;
-    if (!handle && cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS) cublasSetStream(handle, stream);
+    cublasHandle_t handle = blas(stream);
     cublasSetWorkspace(handle, scratch, WORKSPACE);
     int m = NUMBER(4), k = NUMBER(5), n = NUMBER(6);
-    return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &ONE, POINTER(T, 1), CUDA_R_16BF, n, POINTER(T, 0),
-                        CUDA_R_16BF, k, &ZERO, POINTER(T, 2), CUDA_R_16BF, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+    return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &ONE<f32>, POINTER(T, 1), CUDA_R_16BF, n, POINTER(T, 0),
+                        CUDA_R_16BF, k, &ZERO<f32>, POINTER(T, 2), CUDA_R_16BF, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 EXPORT(gemm, bf16)
 
@@ -40,7 +38,7 @@ template <class T> int gemm_fused(PARAMETERS) {
     cublasLtMatmulPreferenceInit(&preference);
     cublasLtMatmulPreferenceSetAttribute(&preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &bytes, sizeof bytes);
     if (int code = cublasLtMatmulAlgoGetHeuristic(handle, &operation, &b, &a, &c, &c, &preference, 1, &best, &found)) return code;
-    return cublasLtMatmul(handle, &operation, &ONE, POINTER(T, 1), &b, POINTER(T, 0), &a, &ZERO, POINTER(T, 2), &c,
+    return cublasLtMatmul(handle, &operation, &ONE<f32>, POINTER(T, 1), &b, POINTER(T, 0), &a, &ZERO<f32>, POINTER(T, 2), &c,
                           POINTER(T, 2), &c, &best.algo, scratch, WORKSPACE, stream);
 }
 EXPORT(gemm_fused, bf16)
