@@ -14,7 +14,7 @@ type Corner = (usize, usize);
 /// The caller's position among `O`'s members, of which there must be at least `pieces`.
 #[inline]
 #[track_caller]
-fn member<M: Team, O: Team>(pieces: usize) -> usize {
+pub fn member<M: Team, O: Team>(pieces: usize) -> usize {
     let members = count::<M, O>();
     if pieces > members {
         macro_rules! too_few {

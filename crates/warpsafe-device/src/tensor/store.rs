@@ -5,8 +5,9 @@ use super::swizzled::PERIOD_BYTES;
 use super::{Accumulator, Factor, Held, Mappable, Order, Rows, TensorMapMut};
 use crate::arch::tensor::{commit_stores, fence_proxy, needs, store_box, wait_for_stores};
 use crate::arch::{self, Address, Collective, Level, Operation, SharedAddress, Size, fail};
+use crate::division::member;
 use crate::sealed::Sealed;
-use crate::team::{count, rank};
+use crate::team::rank;
 use crate::view::View;
 use crate::{Block, Grid, Local, Team, Thread, UninitShared, Unit, Warpgroup};
 use core::marker::PhantomData;
@@ -89,15 +90,7 @@ impl<S: Mappable, const R: usize, const C: usize> Tiles<'_, S, R, C> {
         };
         needs(Feature::TensorCopy);
         self.memory.view().agree::<M, M>(Operation::Store, 0, 0);
-        let strip = rank::<M, Block<0>>();
-        if R / S::ROWS > count::<M, Block<0>>() {
-            fail!(
-                Level::Block,
-                "a tile has {} strips, but the block's warpgroups end at {}",
-                R / S::ROWS,
-                count::<M, Block<0>>()
-            );
-        }
+        let strip = member::<M, Block<0>>(R / S::ROWS);
         if strip >= R / S::ROWS {
             return;
         }

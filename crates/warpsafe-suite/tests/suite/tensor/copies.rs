@@ -210,7 +210,7 @@ fn a_strip_that_no_warpgroup_would_store_fails_the_launch() {
         for device in devices() {
             let launched =
                 device.launch(ones, Launch::Blocks(1), (&mut matrix(&device, 2, 4, |_, _| 0).unwrap(),));
-            assert_mentions(&failure(&device, launched).message, &["2 strips"]);
+            assert_mentions(&failure(&device, launched).message, &["needs 2 warpgroups, but has 1"]);
         }
     });
 }
