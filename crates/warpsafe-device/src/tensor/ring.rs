@@ -45,16 +45,22 @@ impl<S: Sources, const STAGES: usize> Signals<S, STAGES> {
                 unsafe { tensor::init_signal(this.nth(i).own(), if i < STAGES { 1 } else { readers }) };
                 i += 1;
             }
-            if matches!(team, Level::Cluster) {
-                // SAFETY: it is only a fence.
-                unsafe { tensor::publish_signals() };
-            }
             // The tiles may lie where another box did.
             tensor::fence_proxy();
             // SAFETY: the allocation has the whole team here.
-            unsafe { arch::barrier(team) };
+            unsafe {
+                arch::barrier(Level::Block);
+                if this.has_peers() {
+                    tensor::publish_signals();
+                }
+            }
         }
         this
+    }
+
+    #[inline]
+    fn has_peers(&self) -> bool {
+        matches!(self.team, Level::Cluster) && arch::cluster_blocks() > 1
     }
 
     #[inline]
@@ -100,6 +106,17 @@ impl<S: Sources, const STAGES: usize> Signals<S, STAGES> {
         unsafe { tensor::wait(self.nth(STAGES + at.stage()).own(), at.laps, self.readers) }
     }
 
+    /// Waits until other blocks have freed every step before `end`, after which they touch this block's memory no more.
+    #[inline]
+    #[track_caller]
+    pub fn wait_for_peers(&self, mut end: Cursor<STAGES>) {
+        let mut i = 0;
+        while self.has_peers() && i < STAGES {
+            self.wait_until_free(end.advance());
+            i += 1;
+        }
+    }
+
     /// # Safety
     ///
     /// A whole warp of readers must call this, once in each lap, when it is done with the stage.
@@ -110,7 +127,7 @@ impl<S: Sources, const STAGES: usize> Signals<S, STAGES> {
         // SAFETY: passed on to the caller.
         unsafe {
             arch::barrier(Level::Warp);
-            if matches!(self.team, Level::Cluster) && arch::cluster_blocks() > 1 {
+            if self.has_peers() {
                 if lane < arch::cluster_blocks() {
                     tensor::arrive_at(signal, lane);
                 }
@@ -124,14 +141,14 @@ impl<S: Sources, const STAGES: usize> Signals<S, STAGES> {
     ///
     /// # Safety
     ///
-    /// The whole team must call this, once some thread has waited for each copy.
+    /// The whole team must call this, once some thread of each block has waited for each copy and for its peers.
     #[inline]
     #[track_caller]
     pub unsafe fn close(&self, tiles: SharedAddress) {
         // SAFETY: passed on to the caller.
         unsafe {
             if S::BULK_BYTES > 0 {
-                arch::barrier(self.team);
+                arch::barrier(Level::Block);
             }
             let mut i = 0;
             while S::BULK_BYTES > 0 && arch::thread() == 0 && i < self.count() {

@@ -36,13 +36,16 @@ impl<O: Unit, S: Sources, F: FnMut(usize) -> S, const STAGES: usize> Pipeline<O,
         unsafe {
             if arch::group() >= consumers {
                 move_registers(true, false);
-                let mut cursor = Cursor::default();
-                while rank::<Thread, Warpgroup>() == 0 && cursor.step < ring.steps {
-                    crate::unroll::<1>();
-                    let at = cursor.advance();
-                    let sources = (self.sources)(at.step);
-                    ring.signals.wait_until_free(at);
-                    ring.signals.start(at, sources, ring.stage(at), true);
+                if rank::<Thread, Warpgroup>() == 0 {
+                    let mut cursor = Cursor::default();
+                    while cursor.step < ring.steps {
+                        crate::unroll::<1>();
+                        let at = cursor.advance();
+                        let sources = (self.sources)(at.step);
+                        ring.signals.wait_until_free(at);
+                        ring.signals.start(at, sources, ring.stage(at), true);
+                    }
+                    ring.signals.wait_for_peers(cursor);
                 }
                 arch::barrier(Level::Warp);
                 arch::barrier(Level::Group);

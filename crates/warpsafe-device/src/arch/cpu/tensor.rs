@@ -48,7 +48,6 @@ nothing! {
     : needs(Feature);
     : fence_proxy();
     unsafe: move_registers(bool, bool);
-    unsafe: publish_signals();
     unsafe: end_signal(SharedAddress);
     unsafe: expect_bytes(SharedAddress, usize);
     unsafe: commit_copies();
@@ -116,6 +115,12 @@ pub unsafe fn init_signal(signal: SharedAddress, _arrivals: usize) {
     signal.in_bulk().note(count, Touch::Write, false, site());
     // SAFETY: passed on to the caller.
     unsafe { count.write(0) }
+}
+
+#[track_caller]
+pub unsafe fn publish_signals() {
+    // SAFETY: passed on to the caller.
+    unsafe { super::barrier(Level::Cluster) }
 }
 
 #[track_caller]

@@ -29,7 +29,9 @@ instructions! {
         "cvta.shared::cluster.u64 $0, wide; }";
 
     volatile fn init_signal(u32, u32) = "r,r" "mbarrier.init.shared::cta.b64 [$0], $1;";
-    volatile fn publish_signals() = "" "fence.mbarrier_init.release.cluster;";
+    // A barrier that is not relaxed would also wait for global memory.
+    volatile fn publish_signals() = ""
+        "fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;";
     volatile fn end_signal(u32) = "r" "mbarrier.inval.shared::cta.b64 [$0];";
     volatile fn expect_bytes(u32, u32) = "r,r" "mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], $1;";
     volatile fn arrive(u32) = "r" "mbarrier.arrive.shared::cta.b64 _, [$0];";
