@@ -69,18 +69,26 @@ impl Algorithms<'_> {
                 (&*sums, cut.rows, columns, epilogue, c),
             );
         }
-        // A tile's time goes with its arithmetic if it is large, and with its loads if it is small.
+        // Each tile's time is as measured, in tenths of a microsecond for a depth of 2048.
         let time = |tiles: usize, each: usize| tiles.div_ceil(PROCESSORS) * each;
         let times = [
-            time(2 * tiles(256, 256), 16),
-            time(tiles(128, 128), 10),
-            time(tiles(64, 128), 7),
-            time(tiles(SMALL, SMALL), 5),
+            time(2 * tiles(256, 256), 243),
+            time(2 * tiles(384, 192), 275),
+            time(2 * tiles(256, 192), 186),
+            time(tiles(128, 128), 140),
+            time(tiles(64, 128), 83),
+            time(tiles(SMALL, SMALL), 65),
         ];
         match (0..times.len()).min_by_key(|&i| times[i]) {
-            Some(0) => multiply!([2, 384, 128, 256, 128, 4, 64], None, columns, epilogue, c),
-            Some(1) => multiply!([1, 384, 128, 128, 128, 6, 64], None, columns, epilogue, c),
-            Some(2) => multiply!([1, 256, 64, 128, 128, 4, DEEP], None, columns, epilogue, c),
+            // A second piece waits for the first to leave. With no epilogue to hide that, one piece is worth a stage.
+            Some(0) => match const { size_of::<E>() == 0 } {
+                true => multiply!([2, 384, 128, 256, 256, 3, 64], None, columns, epilogue, c),
+                false => multiply!([2, 384, 128, 256, 128, 4, 64], None, columns, epilogue, c),
+            },
+            Some(1) => multiply!([2, 512, 192, 192, 64, 4, 64], None, columns, epilogue, c),
+            Some(2) => multiply!([2, 384, 128, 192, 192, 4, 64], None, columns, epilogue, c),
+            Some(3) => multiply!([1, 384, 128, 128, 128, 6, 64], None, columns, epilogue, c),
+            Some(4) => multiply!([1, 256, 64, 128, 128, 4, DEEP], None, columns, epilogue, c),
             _ => multiply!([1, 256, SMALL, SMALL, SMALL, 6, DEEP], None, columns, epilogue, c),
         }
     }

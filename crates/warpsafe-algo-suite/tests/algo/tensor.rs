@@ -21,6 +21,8 @@ const LARGE: &[Sides] = &[
     (4100, 200, 4360),
     (9000, 24, 40),
     (1000, 136, 1000),
+    (1500, 72, 2100),
+    (4000, 264, 4040),
     (100, 9000, 150),
 ];
 
@@ -107,7 +109,7 @@ macro_rules! attention_tests {
     ($($name:ident: $head:literal, $is_causal:literal;)*) => {$(
         #[test]
         fn $name() {
-            for_cases(&[(0, 1), (131, 1)], &[(1, 2), (128, 3), (1000, 5)], |device, _, random, (len, heads)| {
+            for_cases(&[(0, 1), (131, 2)], &[(1, 2), (128, 3), (1000, 5), (300, 140)], |device, _, random, (len, heads)| {
                 let cols = heads * $head;
                 let [q, k, v] = [3.0, 3.0, 1.0].map(|size| random.many(len * cols, |random| bf16::from_f32(size * random.float())));
                 let upload = |values: &[bf16]| device.upload(values)?.into_matrix(len, cols);
