@@ -109,3 +109,28 @@ fn a_multicast_reaches_every_block() {
         Ok(())
     });
 }
+
+#[test]
+fn a_clusters_pipeline_leaves_its_memory_to_the_next_box() {
+    /// Round `n` adds up the first `n` pairs of rows, and then passes 32 numbers through a box.
+    #[kernel(architecture = "sm_90a")]
+    fn rounds(cluster: Cluster<2, 256>, rows: TensorMap<Tile<u32, 2, 32>>, totals: Output<[u32]>) {
+        let (block, totals) = (cluster.block(), totals.atomic());
+        let (lane, total) = (block.thread() % 32, &totals[block.index()]);
+        for steps in 0..rows.rows() / 2 {
+            cluster.pipeline::<2, _>(steps, |step| rows.tile(2 * step, 0).multicast()).in_roles(
+                |_, stages| {
+                    (0..steps)
+                        .for_each(|_| _ = total.add(stages.next(|pair| pair[(0, lane)] + pair[(1, lane)])));
+                },
+            );
+            let ones = block.shared::<[u32; 1024]>(|_| 1);
+            total.add(block.sync(&ones)[31 - lane]);
+        }
+    }
+    on_each_device(|device| {
+        let (rows, mut totals) = (matrix(device, 12, 32, |_, _| 1000)?, device.zeros(4)?);
+        device.launch(rounds, Launch::Blocks(4), (&rows, &mut totals))?;
+        assert_holds(device, &totals, [15 * 128 * 2000 + 6 * 256; 4])
+    });
+}
