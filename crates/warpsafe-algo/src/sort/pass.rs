@@ -54,9 +54,10 @@ pub fn pass<
     let (encode, last) = (|element| coder.encode(map(element)), !K::Code::default());
     let codes = load::<R, S, _>(block, window(elements, start, len), encode, last);
     // With values, the cache is the bottleneck, and fetching later keys only adds to its work.
+    // For the largest tiles, so does fetching their own values.
     if size_of::<V>() == 0 {
         lead.fetch(block, elements, start, TILE);
-    } else {
+    } else if R <= LANES {
         Lead(0).fetch(block, values, start, TILE);
     }
     let (mut code_tile, mut value_tile) =
