@@ -55,6 +55,13 @@ pub const CASES: &[Case] = &[
     ("attention, length 512, head 64, causal", |b| attend::<64, true>(b, 512)),
     ("attention, length 1000, head 128, causal", |b| attend::<128, true>(b, 1000)),
     ("attention, length 16384, head 128", |b| attend::<128, false>(b, 16384)),
+    ("untuned GEMM, 1536", |b| plain(b, [1536; 3])),
+    ("untuned GEMM, 5000 x 2240 x 7040", |b| plain(b, [5000, 2240, 7040])),
+    ("untuned GEMM, 333 x 7168 x 2048", |b| plain(b, [333, 7168, 2048])),
+    ("untuned GEMM, 2048 x 4096 x 11008", |b| plain(b, [2048, 4096, 11008])),
+    ("untuned attention, length 2500, head 64, causal", |b| attend::<64, true>(b, 2500)),
+    ("untuned attention, length 200, head 128", |b| attend::<128, false>(b, 200)),
+    ("untuned attention, length 8192, head 64, causal", |b| attend::<64, true>(b, 8192)),
 ];
 
 fn plain(bench: &Bench, sides: [usize; 3]) -> Result<Measured> {
