@@ -10,11 +10,12 @@ use warpsafe::prelude::*;
 
 /// The threads of a block whose warps each have a row.
 const NARROW: usize = 128;
+const TWO_WARPS: usize = 2 * LANES;
 const MEDIUM: usize = 256;
 /// The threads for the longest rows, whose later items are read again at each step.
 const WIDE: usize = 512;
 
-/// Launches the smallest team that holds a row. Unless all rows are aligned, a run is one item.
+/// Launches a team that just holds a row. Unless all rows are aligned, a run is one item.
 macro_rules! launch {
     ($device:expr, $kernel:ident, $input:ident, $arguments:ident) => {
         with_runs!(S, T, |V, R, ITEMS| match $input.cols().is_multiple_of(V) {
@@ -28,7 +29,8 @@ macro_rules! launch {
             threads if threads <= LANES / 2 => {
                 $device.launch($kernel::<true, NARROW, $V, { $R / 2 }, S, T, _>, warps, $arguments)
             }
-            ..=LANES => $device.launch($kernel::<true, NARROW, $V, $R, S, T, _>, warps, $arguments),
+            // One warp could hold these, but its registers would leave room for too few others.
+            ..=LANES => $device.launch($kernel::<false, TWO_WARPS, $V, { $R / 2 }, S, T, _>, blocks, $arguments),
             ..=NARROW => $device.launch($kernel::<false, NARROW, $V, $R, S, T, _>, blocks, $arguments),
             ..=MEDIUM => $device.launch($kernel::<false, MEDIUM, $V, $R, S, T, _>, blocks, $arguments),
             _ => $device.launch($kernel::<false, WIDE, $V, $R, S, T, _>, blocks, $arguments),
